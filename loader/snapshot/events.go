@@ -1,0 +1,83 @@
+package snapshot
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// Event is an Event of either API, in one shape.
+type Event struct {
+	Object     *Object
+	Subject    Ref
+	SubjectUID string
+	Type       string
+	Reason     string
+	Message    string
+	Count      int64
+	// Time is when it was last seen.
+	Time time.Time
+}
+
+// IsEvent reports whether the kind is Event, in either API.
+func (gk GroupKind) IsEvent() bool {
+	return gk.Kind == "Event" && (gk.Group == "" || gk.Group == "events.k8s.io")
+}
+
+// Events gives the events of one namespace, oldest first. Each namespace is decoded once, when it is first asked for.
+func (s *Snapshot) Events(namespace string) []Event { return s.eventsIn(namespace).all }
+
+// EventsOf gives the events about one object, oldest first.
+func (s *Snapshot) EventsOf(subject Ref) []Event {
+	// Events about cluster-scoped objects are filed in the default namespace.
+	return s.eventsIn(cmp.Or(subject.Namespace, "default")).bySubject[subject]
+}
+
+type eventIndex struct {
+	all       []Event
+	bySubject map[Ref][]Event
+}
+
+func (s *Snapshot) eventsIn(namespace string) *eventIndex {
+	if known, ok := s.events.Load(namespace); ok {
+		return known.(*eventIndex)
+	}
+	index := &eventIndex{bySubject: map[Ref][]Event{}}
+	for _, group := range []string{"", "events.k8s.io"} {
+		for _, o := range s.In(GroupKind{Group: group, Kind: "Event"}, namespace) {
+			index.all = append(index.all, s.readEvent(o))
+		}
+	}
+	slices.SortStableFunc(index.all, func(a, b Event) int { return a.Time.Compare(b.Time) })
+	for _, event := range index.all {
+		index.bySubject[event.Subject] = append(index.bySubject[event.Subject], event)
+	}
+	known, _ := s.events.LoadOrStore(namespace, index)
+	return known.(*eventIndex)
+}
+
+func (s *Snapshot) readEvent(o *Object) Event {
+	event := Event{Object: o, Count: 1, Time: o.Created()}
+	for key, field := range o.root.Fields() {
+		switch key {
+		case "involvedObject", "regarding":
+			group, _ := SplitAPIVersion(field.Get("apiVersion").Str())
+			kind := GroupKind{Group: group, Kind: field.Get("kind").Str()}
+			event.Subject, event.SubjectUID = s.RefTo(kind, field.Get("namespace").Str(), field.Get("name").Str()), field.Get("uid").Str()
+		case "type":
+			event.Type = field.Str()
+		case "reason":
+			event.Reason = field.Str()
+		case "message", "note":
+			event.Message = field.Str()
+		case "count", "deprecatedCount":
+			event.Count = max(event.Count, field.IntOr(1))
+		case "lastTimestamp", "deprecatedLastTimestamp", "eventTime":
+			event.Time = later(event.Time, field.Time())
+		case "series":
+			event.Count = max(event.Count, field.Get("count").IntOr(1))
+			event.Time = later(event.Time, field.Get("lastObservedTime").Time())
+		}
+	}
+	return event
+}

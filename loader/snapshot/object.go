@@ -1,0 +1,214 @@
+package snapshot
+
+import (
+	"errors"
+	"fmt"
+	"time"
+)
+
+// Role says what a copy of an object stands for.
+type Role string
+
+// The roles of a copy.
+const (
+	Live     Role = "live"     // captured from a cluster
+	Declared Role = "declared" // a manifest
+)
+
+// Origin is where a copy was read.
+type Origin struct {
+	// Source is the index of the source in Snapshot.Sources.
+	Source int `json:"-"`
+	// File is a slash-separated path for people to read, and never absolute. In a capture it starts at the
+	// capture's root; for a manifest it starts at the working directory, where the file lies below that.
+	File string `json:"file"`
+	Line int    `json:"line"`
+}
+
+// String gives "file:line".
+func (o Origin) String() string {
+	if o.Line == 0 {
+		return o.File
+	}
+	return fmt.Sprintf("%s:%d", o.File, o.Line)
+}
+
+// Tool is what turned files into manifests.
+type Tool string
+
+// The tools of a render.
+const (
+	Plain     Tool = "plain"
+	Helm      Tool = "helm"
+	Kustomize Tool = "kustomize"
+)
+
+// Render is one set of manifests that are deployed together: a chart, an overlay, or a folder.
+// Its objects share one pointer, and only two copies within one Render are duplicates.
+type Render struct {
+	Tool Tool
+	// Path is the chart, kustomization, folder or file, written like Origin.File.
+	Path string
+	// Release and Chart ("name-version") are set for a chart.
+	Release, Chart string
+	// Manager is the Argo CD Application, Flux Kustomization or HelmRelease that deploys the render, if one does.
+	Manager Ref
+}
+
+// Object is one copy of a Kubernetes object. It is safe for concurrent use once it is in a Snapshot.
+type Object struct {
+	// Ref holds the namespace that the object lands in, even where its manifest states none.
+	Ref
+	Version string
+	UID     string
+	Role    Role
+	Origin  Origin
+	// Render is set on a declared copy.
+	Render *Render
+
+	root, metadata, spec, status               Value
+	labels, annotations, owners, managedFields Value
+	copies                                     []*Object
+}
+
+// NewObject reads the identity of a document. Its role is Live if it has fields that only an API server writes.
+func NewObject(document Value, origin Origin) (*Object, error) {
+	o := &Object{root: document, Origin: origin, Role: Declared}
+	for key, field := range document.Fields() {
+		switch key {
+		case "apiVersion":
+			o.Group, o.Version = SplitAPIVersion(field.Str())
+		case "kind":
+			o.Kind = field.Str()
+		case "metadata":
+			o.readMetadata(field)
+		case "spec":
+			o.spec = field
+		case "status":
+			o.status = field
+		}
+	}
+	switch {
+	case o.Kind == "":
+		return nil, errors.New("the object has no kind")
+	case o.Version == "":
+		return nil, fmt.Errorf("the %s has no apiVersion", o.Kind)
+	case o.Name == "":
+		return nil, fmt.Errorf("the %s has no metadata.name", o.Kind)
+	}
+	return o, nil
+}
+
+func (o *Object) readMetadata(metadata Value) {
+	o.metadata = metadata
+	var generateName string
+	for key, field := range metadata.Fields() {
+		switch key {
+		case "name":
+			o.Name = field.Str()
+		case "generateName":
+			generateName = field.Str()
+		case "namespace":
+			o.Namespace = field.Str()
+		case "uid":
+			o.UID = field.Str()
+		case "labels":
+			o.labels = field
+		case "annotations":
+			o.annotations = field
+		case "ownerReferences":
+			o.owners = field
+		case "managedFields":
+			o.managedFields = field
+		}
+	}
+	if o.Name == "" {
+		o.Name = generateName
+	}
+	if o.UID != "" || !o.managedFields.IsEmpty() {
+		o.Role = Live
+	}
+}
+
+// APIVersion gives "group/version", or the version alone for the core group.
+func (o *Object) APIVersion() string {
+	if o.Group == "" {
+		return o.Version
+	}
+	return o.Group + "/" + o.Version
+}
+
+// Get follows map keys from the top of the object; with none it gives the whole object.
+func (o *Object) Get(keys ...string) Value {
+	if len(keys) == 0 {
+		return o.root
+	}
+	switch keys[0] {
+	case "spec":
+		return o.spec.Get(keys[1:]...)
+	case "status":
+		return o.status.Get(keys[1:]...)
+	case "metadata":
+		return o.getMetadata(keys[1:])
+	}
+	return o.root.Get(keys...)
+}
+
+func (o *Object) getMetadata(keys []string) Value {
+	if len(keys) > 0 {
+		switch keys[0] {
+		case "labels":
+			return o.labels.Get(keys[1:]...)
+		case "annotations":
+			return o.annotations.Get(keys[1:]...)
+		case "ownerReferences":
+			return o.owners.Get(keys[1:]...)
+		case "managedFields":
+			return o.managedFields.Get(keys[1:]...)
+		}
+	}
+	return o.metadata.Get(keys...)
+}
+
+// Label gives one label, or "".
+func (o *Object) Label(key string) string { return o.labels.Get(key).Str() }
+
+// Annotation gives one annotation, or "".
+func (o *Object) Annotation(key string) string { return o.annotations.Get(key).Str() }
+
+// Labels decodes all labels.
+func (o *Object) Labels() map[string]string { return o.labels.StringMap() }
+
+// Annotations decodes all annotations.
+func (o *Object) Annotations() map[string]string { return o.annotations.StringMap() }
+
+// Created gives the creation time, which is zero for a manifest.
+func (o *Object) Created() time.Time { return o.metadata.Get("creationTimestamp").Time() }
+
+// Condition gives the entry of status.conditions with this type.
+func (o *Object) Condition(conditionType string) Value {
+	for condition := range o.status.Get("conditions").Items() {
+		if condition.Get("type").Str() == conditionType {
+			return condition
+		}
+	}
+	return Value{}
+}
+
+// Copies gives every copy of the object in the snapshot, the shown one first.
+func (o *Object) Copies() []*Object {
+	if o.copies == nil {
+		return []*Object{o}
+	}
+	return o.copies
+}
+
+// Manifest gives the first declared copy, or nil.
+func (o *Object) Manifest() *Object {
+	for _, c := range o.Copies() {
+		if c.Role == Declared {
+			return c
+		}
+	}
+	return nil
+}
