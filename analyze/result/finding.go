@@ -1,0 +1,41 @@
+package result
+
+// Severity says how much a finding matters.
+type Severity string
+
+// The severities, worst first.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+	Info    Severity = "info"
+)
+
+// Rank gives 0 for the worst severity, and more for milder ones.
+func (s Severity) Rank() int {
+	switch s {
+	case Error:
+		return 0
+	case Warning:
+		return 1
+	default:
+		return 2
+	}
+}
+
+// Finding is one thing that is wrong, stated once for its subject.
+type Finding struct {
+	// ID stays the same from one snapshot to the next.
+	ID       string   `json:"id"`
+	Check    string   `json:"check"`
+	Severity Severity `json:"severity"`
+	Subject  Ref      `json:"subject"`
+	// Objects are those involved: the Pods that fail, the object that refers, the target that is absent.
+	Objects  []Ref    `json:"objects"`
+	Message  string   `json:"message"`
+	Fix      string   `json:"fix"`
+	Location Location `json:"location"`
+	// Evidence holds what was observed, the symptoms folded under this cause included.
+	Evidence []string `json:"evidence"`
+	// Affects names the subjects that suffer from it.
+	Affects []Ref `json:"affects"`
+}

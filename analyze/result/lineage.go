@@ -1,0 +1,39 @@
+package result
+
+// Subject is the root controller of an object.
+type Subject struct {
+	Ref Ref `json:"ref"`
+	// Scope is "workload", "service", "ingress", "pvc", "node" or "unknown".
+	Scope string `json:"scope"`
+	// Anchor is "self", "bare", "owner_collapsed", "node" or "operator_cr".
+	Anchor string `json:"anchor"`
+	ID     string `json:"id"`
+	// Inferred is set when a link of the chain was worked out from names, the real one being absent.
+	Inferred bool `json:"inferred,omitempty"`
+}
+
+// ChainLink is one object on the way from a target up to its subject.
+type ChainLink struct {
+	Ref
+	Missing bool `json:"missing"`
+	// Recreated is set when an object of that name exists, but with another UID than its child names.
+	Recreated bool `json:"recreated,omitempty"`
+	Inferred  bool `json:"inferred,omitempty"`
+}
+
+// App is the application that an object belongs to.
+type App struct {
+	Winner    AppSignal   `json:"winner"`
+	Conflicts []AppSignal `json:"conflicts"`
+}
+
+// AppSignal is one claim on an object.
+type AppSignal struct {
+	// Tier is 1 to 9 for a label or annotation, and 0 for a claim by a parser.
+	Tier       int        `json:"tier"`
+	Key        string     `json:"key"`
+	Ref        Ref        `json:"ref"`
+	Confidence Confidence `json:"confidence"`
+	// Provenance names the label, annotation or parser.
+	Provenance string `json:"provenance"`
+}

@@ -1,0 +1,83 @@
+// Package loader reads archives, folders, files and standard input into one snapshot.
+package loader
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"time"
+
+	"kwhy.dev/kwhy/loader/snapshot"
+)
+
+// Options tune loading. The zero value reads plain manifests and captures, within the default limits.
+type Options struct {
+	// Namespace is given to manifests that state none.
+	Namespace string
+	// Now overrides the time of the capture.
+	Now time.Time
+	// Dir is the folder that relative sources and the paths in results start from; empty means the working directory.
+	Dir    string
+	Stdin  io.Reader
+	Limits Limits
+	// AllowEmpty makes a snapshot without objects no error.
+	AllowEmpty bool
+	// Renderer renders charts and kustomizations. Without one they are listed as problems.
+	Renderer Renderer
+	// Progress is called now and then, from one goroutine at a time.
+	Progress func(Progress)
+}
+
+// Progress says how far loading has got.
+type Progress struct {
+	Source      string
+	Read, Total int64
+	Objects     int
+}
+
+// Limits bound what an input can cost. A zero field means its default.
+type Limits struct {
+	UnpackedBytes, FileBytes, AliasBytes int64
+	Entries, ArchiveDepth, DocumentDepth int
+}
+
+// Tree is a source that holds manifests rather than a capture: a folder, a single file's folder, or an archive.
+type Tree struct {
+	// FS is rooted at the source. For an archive it is in memory, and nothing outside it may be read.
+	FS fs.FS
+	// Disk is the absolute path of that root, and empty for an archive.
+	Disk string
+	// Prefix goes before a path in FS to make the Origin.File that people see.
+	Prefix string
+	// Files lists the regular files of the source, as paths in FS, sorted.
+	Files []string
+}
+
+// Reader parses one file, or rendered text, as the loader parses every manifest.
+type Reader interface {
+	// Read gives the objects in content, with origins in file. Broken documents come back as problems.
+	Read(file string, content []byte) ([]*snapshot.Object, []snapshot.Problem)
+}
+
+// Rendered is what a Renderer made of a Tree.
+type Rendered struct {
+	// Objects have their Render and Origin.File set.
+	Objects  []*snapshot.Object
+	Problems []snapshot.Problem
+	// Consumed holds the paths in Tree.FS that the loader must not read again as plain manifests.
+	Consumed map[string]bool
+}
+
+// Renderer turns the charts, kustomizations and GitOps paths of trees into objects.
+// It is an interface so that only programs that render link Helm and Kustomize.
+type Renderer interface {
+	// Render gets every Tree among the sources at once, with the objects of the other sources, because an
+	// Application in one source may name a path in another. It gives one Rendered for each Tree.
+	Render(ctx context.Context, trees []Tree, captured []*snapshot.Object, reader Reader) ([]Rendered, error)
+}
+
+// Load reads sources into one snapshot. A source is an archive, a folder, a file, or "-" for Options.Stdin.
+func Load(ctx context.Context, sources []string, options Options) (*snapshot.Snapshot, error) {
+	return nil, errors.New("PENDING")
+}
