@@ -1,5 +1,7 @@
 package result
 
+import "kwhy.dev/kwhy/loader/snapshot"
+
 // Subject is the root controller of an object.
 type Subject struct {
 	Ref Ref `json:"ref"`
@@ -15,7 +17,9 @@ type Subject struct {
 // ChainLink is one object on the way from a target up to its subject.
 type ChainLink struct {
 	Ref
-	Missing bool `json:"missing"`
+	// Missing is set when the object is not in the snapshot. State says whether that means that it does not exist.
+	Missing bool              `json:"missing"`
+	State   snapshot.Presence `json:"state"`
 	// Recreated is set when an object of that name exists, but with another UID than its child names.
 	Recreated bool `json:"recreated,omitempty"`
 	Inferred  bool `json:"inferred,omitempty"`
@@ -25,6 +29,17 @@ type ChainLink struct {
 type App struct {
 	Winner    AppSignal   `json:"winner"`
 	Conflicts []AppSignal `json:"conflicts"`
+}
+
+// Disagreements gives the runners-up that name another application than the winner does.
+func (a *App) Disagreements() []AppSignal {
+	var others []AppSignal
+	for _, signal := range a.Conflicts {
+		if signal.Ref.Name != a.Winner.Ref.Name {
+			others = append(others, signal)
+		}
+	}
+	return others
 }
 
 // AppSignal is one claim on an object.

@@ -2,27 +2,90 @@
 package subject
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"sync"
+
 	"kwhy.dev/kwhy/analyze/result"
 	"kwhy.dev/kwhy/loader/snapshot"
 )
 
 // Index resolves subjects in one snapshot. It is safe for concurrent use.
-type Index struct{ snap *snapshot.Snapshot }
+type Index struct {
+	snap *snapshot.Snapshot
+	// controllers caches the hop above each object, as the Pods of one workload share all but their first.
+	controllers sync.Map
+}
 
 // New makes an index.
 func New(snap *snapshot.Snapshot) *Index { return &Index{snap: snap} }
 
 // Of gives the subject of an object, which need not be in the snapshot.
-func (ix *Index) Of(ref snapshot.Ref) result.Subject { return result.Subject{Ref: ref} } // PENDING
+func (ix *Index) Of(ref snapshot.Ref) result.Subject {
+	walked := ix.walk(ref)
+	root := walked.links[walked.root]
+	scope := scopeOf(root.Kind)
+	subject := result.Subject{Ref: root.Ref, Scope: scope, Anchor: walked.anchor, ID: StableID(scope, root.Key(), "")}
+	for _, link := range walked.links {
+		subject.Inferred = subject.Inferred || link.Inferred
+	}
+	return subject
+}
 
-// Chain gives the object and its controllers, from the object upward.
-func (ix *Index) Chain(ref snapshot.Ref) []result.ChainLink { return []result.ChainLink{{Ref: ref}} } // PENDING
+// Root gives the Ref of an object's subject, for less than Of costs.
+func (ix *Index) Root(ref snapshot.Ref) snapshot.Ref {
+	walked := ix.walk(ref)
+	return walked.links[walked.root].Ref
+}
+
+// Chain gives the object and its controllers, from the object upward. Its last link is the subject, except that
+// the chain of a mirror Pod ends with its Node, and that of a cycle with the link that closes it.
+func (ix *Index) Chain(ref snapshot.Ref) []result.ChainLink {
+	links := ix.walk(ref).links
+	for i := range links {
+		links[i].State = ix.snap.Presence(links[i].Ref)
+	}
+	return links
+}
 
 // Finding starts a finding about an object: its subject, id and location, with the object among its Objects.
 // Where one subject can have several findings of a check, the target's key tells them apart.
 func (ix *Index) Finding(check string, severity result.Severity, about snapshot.Ref, targetKey string) result.Finding {
-	return result.Finding{Check: check, Severity: severity, Subject: about, Objects: []result.Ref{about}} // PENDING
+	root, discriminator := ix.Root(about), check
+	if targetKey != "" {
+		discriminator += "|" + targetKey
+	}
+	finding := result.Finding{
+		ID:       StableID(scopeOf(root.Kind), root.Key(), discriminator),
+		Check:    check,
+		Severity: severity,
+		Subject:  root,
+		Objects:  []result.Ref{about},
+	}
+	if o := ix.snap.Get(about); o != nil {
+		finding.Location = result.LocationOf(o)
+	}
+	return finding
 }
 
-// Overlay gives the application that the object's own labels and annotations name, or nil.
-func Overlay(o *snapshot.Object, allowBareApp bool) *result.App { return nil } // PENDING
+// StableID gives an id that stays the same from one snapshot to the next. Users store ids, so its layout is fixed.
+func StableID(scope, subjectKey, discriminator string) string {
+	sum := sha256.Sum256([]byte(scope + "\x00" + subjectKey + "\x00" + discriminator))
+	return hex.EncodeToString(sum[:8])
+}
+
+func scopeOf(kind string) string {
+	switch kind {
+	case "Pod", "Deployment", "Rollout", "StatefulSet", "DaemonSet", "ReplicaSet", "Job", "CronJob":
+		return "workload"
+	case "Service":
+		return "service"
+	case "Ingress":
+		return "ingress"
+	case "PersistentVolumeClaim":
+		return "pvc"
+	case "Node":
+		return "node"
+	}
+	return "unknown"
+}
