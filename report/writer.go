@@ -8,6 +8,8 @@ import (
 	"io"
 
 	"sigs.k8s.io/yaml"
+
+	"kwhy.dev/kwhy/report/internal/layout"
 )
 
 // Format is a form of output.
@@ -42,6 +44,33 @@ type Writer struct {
 	MaxBytes int
 }
 
+// document writes a document as text or Markdown, and refuses any other format.
+func (w Writer) document(doc *layout.Doc) error {
+	var text string
+	switch w.Format {
+	case Text, Wide:
+		text = doc.Terminal(w.Width, w.Color)
+	case Markdown:
+		text = doc.Markdown()
+	default:
+		return w.noSuchFormat()
+	}
+	_, err := io.WriteString(w.Out, text)
+	return err
+}
+
+// documentOrData writes a masked result as JSON or YAML, or else as the document that describe makes of it.
+func documentOrData[T any](w Writer, masked T, describe func(*layout.Doc, T)) error {
+	if w.Format == JSON || w.Format == YAML {
+		return w.data(masked)
+	}
+	var doc layout.Doc
+	describe(&doc, masked)
+	return w.document(&doc)
+}
+
+func (w Writer) noSuchFormat() error { return fmt.Errorf("this result has no %s format", w.Format) }
+
 // data writes a masked result as JSON or YAML, and refuses any other format.
 func (w Writer) data(masked any) error {
 	switch w.Format {
@@ -58,6 +87,6 @@ func (w Writer) data(masked any) error {
 		_, err = w.Out.Write(text)
 		return err
 	default:
-		return fmt.Errorf("this result has no %s format", w.Format)
+		return w.noSuchFormat()
 	}
 }
