@@ -8,6 +8,6 @@ import (
 )
 
 // Analysis writes the whole report. HTML asks the analysis for more: a page for each object, and the timeline.
-func (w Writer) Analysis(ctx context.Context, report *result.Report, analysis *analyze.Analysis) error {
-	return w.data(masked(w.Masker, report)) // PENDING
+func (w Writer) Analysis(_ context.Context, report *result.Report, _ *analyze.Analysis) error {
+	return documentOrData(w, masked(w.Masker, report), describeReport)
 }

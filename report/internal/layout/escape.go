@@ -33,9 +33,14 @@ func inline(text Text) string {
 	return strings.TrimSpace(out)
 }
 
-// abut joins two pieces of Markdown, so that the marks that end one and start the other stay apart.
+// abut joins two pieces of Markdown. It parts them with a comment where the marks that end one and start the other
+// would run together, or where a word and the code after it could be read as one mail address.
 func abut(left, right string) string {
-	if left != "" && right != "" && left[len(left)-1] == right[0] && strings.ContainsAny(right[:1], "`*") {
+	if left == "" || strings.IndexAny(right, "`*") != 0 {
+		return left + right
+	}
+	last := left[len(left)-1:]
+	if last == right[:1] || !strings.Contains(` ("`, last) && strings.Contains(right, "@") {
 		return left + "<!-- -->" + right
 	}
 	return left + right
