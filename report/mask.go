@@ -1,6 +1,13 @@
 package report
 
-import "kwhy.dev/kwhy/loader/snapshot"
+import (
+	"sync"
+
+	"kwhy.dev/kwhy/analyze/result"
+	"kwhy.dev/kwhy/internal/fieldpath"
+	"kwhy.dev/kwhy/loader/snapshot"
+	"kwhy.dev/kwhy/report/internal/mask"
+)
 
 // Redactor applies the redactors of Troubleshoot specs. It is safe for concurrent use.
 type Redactor interface {
@@ -11,16 +18,78 @@ type Redactor interface {
 }
 
 // Masker hides secrets. A nil Masker works, with no knowledge of a snapshot. It is safe for concurrent use.
-type Masker struct{} // PENDING
+type Masker struct {
+	secrets  *mask.Masker
+	redactor Redactor
+	// redacted maps objects to what the redactor makes of them.
+	redacted sync.Map
+}
 
 // NewMasker makes a masker that also knows the secret values in these snapshots. The redactor may be nil.
-func NewMasker(redactor Redactor, snapshots ...*snapshot.Snapshot) *Masker { return &Masker{} } // PENDING
+func NewMasker(redactor Redactor, snapshots ...*snapshot.Snapshot) *Masker {
+	return &Masker{secrets: mask.New(snapshots...), redactor: redactor}
+}
+
+var plainMasker = NewMasker(nil)
+
+func (m *Masker) orPlain() *Masker {
+	if m == nil {
+		return plainMasker
+	}
+	return m
+}
+
+// Text hides the secrets in a message.
+func (m *Masker) Text(text string) string {
+	m = m.orPlain()
+	return m.redact(m.secrets.Text(text))
+}
+
+func (m *Masker) redact(text string) string {
+	if m.redactor == nil || text == "" {
+		return text
+	}
+	return m.redactor.Text("", text)
+}
 
 // object gives the whole object with its secrets hidden.
-func (m *Masker) object(o *snapshot.Object) snapshot.Value { return o.Get() } // PENDING
+func (m *Masker) object(o *snapshot.Object) snapshot.Value {
+	m = m.orPlain()
+	value := m.secrets.Field(o.Ref, "", o.Get())
+	if m.redactor != nil {
+		value = m.redactor.Object(o, value)
+	}
+	return value
+}
 
 // logText hides secrets in lines of a container's log.
-func (m *Masker) logText(log snapshot.Log, text string) string { return text } // PENDING
+func (m *Masker) logText(_ snapshot.Log, text string) string { return m.Text(text) }
 
-// masked gives a deep copy of a result with every string and result.Value masked, and every nil list made empty.
-func masked[T any](m *Masker, value T) T { return value } // PENDING
+// field hides the secrets in the value of one field.
+func (m *Masker) field(value result.Value) snapshot.Value {
+	if m.redactor == nil {
+		return m.secrets.Field(value.Object, value.Path, value.Data)
+	}
+	return mask.Strings(m.secrets.Field(value.Object, value.Path, m.redactInPlace(value)), m.redact)
+}
+
+// redactInPlace applies the redactors that need the whole object: those that go by a path or a neighbouring line.
+func (m *Masker) redactInPlace(value result.Value) snapshot.Value {
+	path, err := fieldpath.Parse(value.Path)
+	if err != nil || !value.Data.Exists() {
+		return value.Data
+	}
+	for _, o := range m.secrets.Holders(value.Object, path, value.Data) {
+		whole, ok := m.redacted.Load(o)
+		if !ok {
+			whole, _ = m.redacted.LoadOrStore(o, m.redactor.Object(o, o.Get()))
+		}
+		switch redacted := path.Lookup(whole.(snapshot.Value)); {
+		case !redacted.Exists():
+			return snapshot.ValueOf(mask.Marker)
+		case !redacted.Equal(value.Data):
+			return redacted
+		}
+	}
+	return value.Data
+}

@@ -1,0 +1,263 @@
+package mask
+
+import (
+	"regexp"
+	"strings"
+)
+
+// assignments hides the values of name=value, name: value and "name":"value", where the name is a secret one.
+func (s *scan) assignments() {
+	text, done := s.text, 0
+	for at := range len(text) {
+		if text[at] != '=' && text[at] != ':' || at < done {
+			continue
+		}
+		nameEnd := skipBack(text, at, isBlank)
+		quoted := nameEnd > 0 && isQuote(text[nameEnd-1])
+		nameEnd = skipBack(text, nameEnd, func(c byte) bool { return isQuote(c) || c == '\\' })
+		nameStart := skipBack(text, nameEnd, func(c byte) bool { return isNameByte(c) || c == '/' })
+		name := text[nameStart:nameEnd]
+		if name == "value" {
+			name = s.nameBefore(nameStart)
+		}
+		if !secretName(name) {
+			continue
+		}
+		start, end := s.assigned(name, nameStart, at, quoted)
+		if start < end && !s.known.namesSecret(name, text[start:end]) {
+			s.hide(start, end)
+			done = end
+		}
+	}
+}
+
+// namePair matches the first half of a name and value pair, in YAML, in JSON however often escaped, and in XML.
+var namePair = regexp.MustCompile(`\b(?:name|key)[\\"']*\s*[:=]\s*[\\"']*([\w.-]+)[\\"']*(?:[\s,]|\\+[nrt])*[\\"']*$`)
+
+// nameBefore gives the name that belongs to the "value" at this position.
+func (s *scan) nameBefore(position int) string {
+	before := s.text[max(0, position-160):position]
+	if !mayBeSecret(before) {
+		return ""
+	}
+	if match := namePair.FindStringSubmatch(before); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+// assigned gives the extent of the value behind the separator at a position. It is empty where there seems to be none.
+func (s *scan) assigned(name string, nameStart, at int, quotedName bool) (start, end int) {
+	text := s.text
+	start = at + 1
+	if strings.HasPrefix(text[at:], "=>") || strings.HasPrefix(text[at:], ":=") {
+		start++
+	}
+	spaced := start < len(text) && isBlank(text[start])
+	start = skip(text, start, isBlank)
+	if start, end, ok := s.quotedAt(start); ok {
+		return start, end
+	}
+	if start == len(text) || strings.IndexByte("{[=\r\n", text[start]) >= 0 {
+		return 0, 0
+	}
+	indent := skipBack(text, nameStart, func(c byte) bool { return isBlank(c) || c == '-' || c == '#' || isQuote(c) })
+	leadsLine := indent == 0 || text[indent-1] == '\n'
+	wordEnd := skip(text, start, isWordByte)
+	switch {
+	case leadsLine && spaced:
+		return s.restOfLine(start, wordEnd, nameStart)
+	case text[at] == '=' && spaced && !isBlank(text[at-1]):
+		return 0, 0
+	case text[at] == '=' && leadsLine:
+		return start, wordEnd
+	case text[at] == '=' || quotedName:
+		return start, start + len(trimDelimiters(text[start:wordEnd]))
+	}
+	// In a sentence a colon seldom assigns: "cannot refresh token: connection refused".
+	word := strings.TrimRight(text[start:wordEnd], ".,;:)")
+	isPassword := strings.EqualFold(name, "password")
+	if (spaced || isPassword) && looksGenerated(word) && !strings.Contains(word, "://") && !strings.EqualFold(name, "secret") {
+		return start, start + len(word)
+	}
+	return 0, 0
+}
+
+// restOfLine gives the value of a line of YAML, INI or HTTP headers, with the block that it opens, if any.
+func (s *scan) restOfLine(start, wordEnd, nameStart int) (int, int) {
+	text := s.text
+	end := skip(text, start, func(c byte) bool { return c != '\n' && c != '\r' })
+	value, _, _ := strings.Cut(text[start:end], " #")
+	value = strings.TrimRight(value, " \t,;")
+	switch {
+	case value == "" || value[0] == '#':
+		return 0, 0
+	case len(value) <= 3 && (value[0] == '|' || value[0] == '>'):
+		column := nameStart - (strings.LastIndexByte(text[:nameStart], '\n') + 1)
+		return skip(text, end, isSpace), s.endOfBlock(end, column)
+	case strings.HasPrefix(value, "Bearer ") || strings.HasPrefix(value, "Basic "):
+		return skip(text, wordEnd, isBlank), start + len(value)
+	case start+len(value) > wordEnd && !strings.Contains(text, "\n") && !looksGenerated(text[start:wordEnd]):
+		// A message that happens to begin with such a name.
+		return 0, 0
+	}
+	return start, start + len(value)
+}
+
+// endOfBlock gives the end of the lines after a position that are indented deeper than a column.
+func (s *scan) endOfBlock(position, column int) int {
+	for {
+		next := skip(s.text, position, isSpace)
+		if next == len(s.text) || next-skipBack(s.text, next, isBlank) <= column {
+			return position
+		}
+		position = skip(s.text, next, func(c byte) bool { return c != '\n' })
+	}
+}
+
+// quotedAt gives the inside of the quotes that open at a position. They may be escaped, as in JSON within JSON.
+func (s *scan) quotedAt(position int) (start, end int, ok bool) {
+	quote := skip(s.text, position, func(c byte) bool { return c == '\\' })
+	if quote == len(s.text) || !isQuote(s.text[quote]) {
+		return 0, 0, false
+	}
+	escapes := quote - position
+	for end = quote + 1; end < len(s.text) && s.text[end] != '\n'; end++ {
+		if s.text[end] != s.text[quote] {
+			continue
+		}
+		if before := end - skipBack(s.text, end, func(c byte) bool { return c == '\\' }); before%(2*escapes+2) == escapes {
+			return quote + 1, end - escapes, true
+		}
+	}
+	return quote + 1, end, true
+}
+
+var nextAssignment = regexp.MustCompile(`[&;,][\w. -]+=|[;,})\]]+$`)
+
+// trimDelimiters cuts a value off from the rest of a query, a connection string or a list.
+func trimDelimiters(word string) string {
+	if harmless(word) {
+		return word
+	}
+	if found := nextAssignment.FindStringIndex(word); found != nil {
+		return word[:found[0]]
+	}
+	return word
+}
+
+// shortPasswordFlags maps the programs that take a password after a short flag to that flag.
+var shortPasswordFlags = map[string]string{
+	"mysql": " -p", "mariadb": " -p", "mongo": " -p", "sshpass": " -p", "docker login": " -p", "redis-cli": " -a", "sqlcmd": " -P", "curl": " -u",
+}
+
+// flags hides the word after --password and its like in a command line.
+func (s *scan) flags() {
+	if !strings.Contains(s.text, " ") || !strings.Contains(s.text, "-") {
+		return
+	}
+	for start := range s.after("--") {
+		end := skip(s.text, start, isNameByte)
+		if end < len(s.text) && s.text[end] == ' ' && secretName(s.text[start:end]) {
+			if from, to := s.argumentAt(end); !s.known.namesSecret(s.text[start:end], s.text[from:to]) {
+				s.hide(from, to)
+			}
+		}
+	}
+	if !strings.Contains(s.text, " -") {
+		return
+	}
+	for program, flag := range shortPasswordFlags {
+		for start := range s.after(program) {
+			command := s.text[start:min(len(s.text), start+300)]
+			command = command[:skip(command, 0, func(c byte) bool { return c != '\n' && c != ';' && c != '|' && c != '&' })]
+			if i := strings.Index(command, flag); i >= 0 && s.isProgramAt(start-len(program)) {
+				s.shortFlagValue(program, start+i+len(flag))
+			}
+		}
+	}
+}
+
+// isProgramAt tells a program from an object of that name in a kubectl command, whose -p is a patch.
+func (s *scan) isProgramAt(position int) bool {
+	before := s.text[max(0, position-100):position]
+	_, before, _ = cutLast(before, "\n")
+	return !strings.Contains(before, "kubectl") || strings.Contains(before, " -- ")
+}
+
+func (s *scan) shortFlagValue(program string, position int) {
+	start, end := s.argumentAt(position)
+	if program == "curl" {
+		user, _, _ := strings.Cut(s.text[start:end], ":")
+		start += len(user) + 1
+	}
+	s.hide(start, end)
+}
+
+// argumentAt gives the extent of the next word of a command line, which is empty if that is a flag.
+func (s *scan) argumentAt(position int) (start, end int) {
+	start = skip(s.text, position, isBlank)
+	if start, end, ok := s.quotedAt(start); ok {
+		return start, end
+	}
+	if strings.HasPrefix(s.text[start:], "-") {
+		return start, start
+	}
+	return start, skip(s.text, start, isWordByte)
+}
+
+// elements hides the text of XML elements such as <password>.
+func (s *scan) elements() {
+	for start := range s.after("</") {
+		name := s.text[start:skip(s.text, start, isNameByte)]
+		if end := start - len("</"); secretName(name) {
+			from := skipBack(s.text, end, func(c byte) bool { return c != '>' })
+			if strings.HasSuffix(s.text[:end], "]]>") {
+				from = strings.LastIndex(s.text[:end], "<![CDATA[")
+			}
+			if from > 0 {
+				s.hide(from, end)
+			}
+		}
+	}
+}
+
+// lines hides what only the lines of a file reveal: directives such as "requirepass x", and the data of Secrets.
+func (s *scan) lines() {
+	hasSecret := strings.Contains(s.text, "kind: Secret") || strings.Contains(s.text, "stringData:")
+	if !hasSecret && !strings.Contains(s.text, "\n") && !strings.HasPrefix(s.text, "requirepass ") {
+		return
+	}
+	offset := 0
+	for line := range strings.Lines(s.text) {
+		indent := skip(line, 0, isBlank)
+		nameEnd := skip(line, indent, isNameByte)
+		name, rest := line[indent:nameEnd], strings.TrimRight(line[nameEnd:], " \t\r\n;")
+		switch value := strings.TrimLeft(rest, " \t"); {
+		case hasSecret && strings.HasPrefix(rest, ":") && (name == "stringData" || name == "data" && s.inSecretDocument(offset)):
+			s.entries(offset+nameEnd+1, indent)
+		case value != rest && !strings.ContainsAny(value, " \t{") && value[0] != '=' && value[0] != ':' && !strings.EqualFold(name, "secret") && secretName(name):
+			s.hide(offset+nameEnd+len(rest)-len(value), offset+nameEnd+len(rest))
+		}
+		offset += len(line)
+	}
+}
+
+func (s *scan) inSecretDocument(position int) bool {
+	_, before, _ := cutLast(s.text[:position], "\n---")
+	after, _, _ := strings.Cut(s.text[position:], "\n---")
+	return strings.Contains(before, "kind: Secret") || strings.Contains(after, "kind: Secret")
+}
+
+// entries hides every value of the YAML map that follows a position, and keeps the keys.
+func (s *scan) entries(position, column int) {
+	lineEnd := skip(s.text, position, func(c byte) bool { return c != '\n' })
+	s.hide(skip(s.text[:lineEnd], position, isSpace), lineEnd)
+	for position, end := lineEnd, s.endOfBlock(lineEnd, column); position < end; {
+		key := skip(s.text, position, isSpace)
+		lineEnd = skip(s.text, key, func(c byte) bool { return c != '\n' })
+		position = s.endOfBlock(lineEnd, key-skipBack(s.text, key, isBlank))
+		colon := strings.IndexByte(s.text[key:lineEnd], ':')
+		s.hide(skip(s.text, key+colon+1, isSpace), position)
+	}
+}

@@ -1,0 +1,97 @@
+// Package mask hides secrets in objects, in single fields and in free text.
+//
+// A value is secret because of where it stands (a Secret's data), what it is called (DB_PASSWORD), what it looks
+// like (a private key), or because it equals a value that is secret for one of these reasons elsewhere.
+package mask
+
+import (
+	"sync"
+
+	"kwhy.dev/kwhy/internal/fieldpath"
+	"kwhy.dev/kwhy/loader/snapshot"
+)
+
+// Marker stands in for a hidden value. It differs from Troubleshoot's, because the snapshot still has the value.
+const Marker = "***MASKED***"
+
+// Masker hides secrets. It is safe for concurrent use.
+type Masker struct {
+	snapshots []*snapshot.Snapshot
+	known     func() *known
+}
+
+// New makes a masker, which reads the secret values of the snapshots when it is first used.
+func New(snapshots ...*snapshot.Snapshot) *Masker {
+	return &Masker{snapshots: snapshots, known: sync.OnceValue(func() *known { return learn(snapshots) })}
+}
+
+// Text hides the secrets in a message, a log or a file.
+func (m *Masker) Text(text string) string { return walker{known: m.known()}.string(text, place{}) }
+
+// Field hides the secrets in the value at a path of an object. With an empty path the value is the whole object.
+func (m *Masker) Field(object snapshot.Ref, path string, value snapshot.Value) snapshot.Value {
+	w := walker{known: m.known()}
+	steps, err := fieldpath.Parse(path)
+	if err != nil && path != "" {
+		steps = fieldpath.Of(path)
+	}
+	// The neighbours of a field say what it is, and each copy of the object may have other ones.
+	raw := w.value(value.JSON(), placeOf(object, steps, snapshot.Value{}, value))
+	if len(steps) > 0 {
+		for _, o := range m.Holders(object, steps, value) {
+			raw = w.value(raw, placeOf(object, steps, o.Get(), value))
+		}
+	}
+	return snapshot.CompactValue(raw)
+}
+
+// Holders gives the copies of an object that have this value at this path.
+func (m *Masker) Holders(object snapshot.Ref, path fieldpath.Path, value snapshot.Value) []*snapshot.Object {
+	var holders []*snapshot.Object
+	for _, snap := range m.snapshots {
+		if shown := snap.Get(object); shown != nil {
+			for _, o := range shown.Copies() {
+				if path.Lookup(o.Get()) == value {
+					holders = append(holders, o)
+				}
+			}
+		}
+	}
+	return holders
+}
+
+// placeOf follows a path through an object, which may be absent.
+func placeOf(object snapshot.Ref, path fieldpath.Path, parent, value snapshot.Value) place {
+	at := place{inSecret: object.Is(snapshot.Secret)}
+	if at.inSecret && len(path) > 0 {
+		switch path[0].Field {
+		case "metadata", "type", "immutable", "apiVersion", "kind":
+		default:
+			at.secret = true
+		}
+	}
+	var keys []fieldpath.Key
+	for _, step := range path {
+		child, position := step.Find(parent)
+		if step.Type == fieldpath.ByField && position < 0 {
+			at = at.field(step.Field, func(sibling string) string { return siblingOf(parent, keys, sibling) })
+		} else if position > 0 {
+			at = at.after(parent.Index(position-1).Str(), value.Str())
+		}
+		parent, keys = child, step.Keys
+	}
+	return at
+}
+
+// siblingOf reads a field of a map, from the keys that chose it in a list if the map is not at hand.
+func siblingOf(parent snapshot.Value, keys []fieldpath.Key, name string) string {
+	for _, key := range keys {
+		if key.Name == name {
+			return key.Value
+		}
+	}
+	if sibling := parent.Get(name); !sibling.IsString() {
+		return sibling.JSON()
+	}
+	return parent.Get(name).Str()
+}

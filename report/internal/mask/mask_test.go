@@ -1,0 +1,162 @@
+package mask
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"kwhy.dev/kwhy/internal/snapshottest"
+	"kwhy.dev/kwhy/loader/snapshot"
+)
+
+func TestNamesThatHoldSecrets(t *testing.T) {
+	for name := range strings.FieldsSeq(`password DB_PASSWORD PGPASSWORD adminPassword db.pass MYSQL_PWD --client-secret api_key apiKey
+		AWS_SECRET_ACCESS_KEY SECRET_KEY_BASE STRIPE_KEY GITHUB_TOKEN TOKEN_GITHUB authtoken tls.key client-key-data password2
+		Authorization RABBITMQ_ERLANG_COOKIE keystore.jks example.com/api-token PASSWORD_FOR_ADMIN bindpw`) {
+		if !secretName(name) {
+			t.Errorf("%s is not taken for a secret", name)
+		}
+	}
+	for name := range strings.FieldsSeq(`secretName secretKeyRef key topologyKey existingSecret existingSecretPasswordKey passwordKey
+		DB_PASSWORD_FILE TOKEN_URL tokenExpirationSeconds imagePullSecret tlsSecret max_tokens bypass proxy_pass PUBLIC_KEY AUTH_PROVIDER
+		checksum/secret nginx.ingress.kubernetes.io/auth-secret argocd.argoproj.io/secret-type secretProviderClass keycloak author`) {
+		if secretName(name) {
+			t.Errorf("%s is taken for a secret", name)
+		}
+	}
+}
+
+// In these texts «» enclose what must be hidden.
+var texts = []string{
+	"postgres://app:«p@ss»@db:5432/app", "amqp://app:«a/b»@mq/", "redis://:«hunter2»@cache", "https://«0123456789abcdef0123»@git.example/x",
+	"app:«hunter2»@tcp(db:3306)/app", "https://x.example/?user=a&token=«abc»&page=2", "Server=db;Password=«a1»;Database=x",
+	"--db-password=«hunter2»", "run --password «hunter2» --verbose", "mysql -u root -p«hunter2» app", "curl -u me:«hunter2» https://x",
+	"redis-cli -a '«a b»' ping", "java -Dtrust.password=«abc» -jar x", "export API_TOKEN=\"«a b»\"; run",
+	"user: a\npassword: «two words» # note\nport: 1\n", "[db]\npassword = «abc»\n", "port 1\nrequirepass «abc»\n",
+	"a:\n  token: |\n    «one\n    two»\n  b: 1\n", "env:\n- name: DB_PASSWORD\n  value: «abc»\n- name: A\n  value: b\n",
+	"kind: Secret\ndata:\n  a: «YQ==»\n  b: «|\n    x»\ntype: Opaque\n---\nkind: ConfigMap\ndata:\n  a: b\n",
+	`<db><password>«abc»</password></db>`, `<add key="ApiKey" value="«abc»"/>`,
+	"{\n  \"password\": \"«abc»\",\n  \"user\": \"a\"\n}\n", `patch failed: {\"name\":\"DB_PASSWORD\",\"value\":\"«abc»\"} is invalid`,
+	`level=info msg="login" password="«a\"b»" user=a`, "sent Authorization: Bearer «abc123def456» to x", "logging in with password: «hunter2».",
+	"-----BEGIN RSA PRIVATE KEY-----\n«MIIabc\ndef»\n-----END RSA PRIVATE KEY-----\n", "got «eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln» back",
+	"«H4sIAAAAAAAA/6pWykvMTVWyUkpUqgUEAAD//w»",
+
+	`secret "db" not found`, "cannot refresh token: connection refused", "Access denied (using password: YES)", "ssh://git@host/repo",
+	"https://host:8443/a@b", "registry.example/vault-token:1.2.3", "--token-file=/var/run/token", "--password=$(DB_PASSWORD)",
+	"password: ${DB_PASSWORD}\nauth: true\n", `secret="orders/db" synced`, "Basic authentication failed", "token: is not set",
+	`kubectl -n a patch sts mysql -p '{"spec":{"replicas":1}}'`, "spec.containers[name=a].env[name=DB_PASSWORD].value",
+	"Password=***HIDDEN***;", "oci://registry.example/app@sha256:0123456789abcdef",
+}
+
+func TestTextHidesSecretsAndNothingElse(t *testing.T) {
+	for _, marked := range texts {
+		var want strings.Builder
+		for i, part := range strings.Split(strings.ReplaceAll(marked, "»", "«"), "«") {
+			if i%2 == 1 {
+				part = Marker
+			}
+			want.WriteString(part)
+		}
+		if got := New().Text(strings.NewReplacer("«", "", "»", "").Replace(marked)); got != want.String() {
+			t.Errorf("got  %q\nwant %q", got, want.String())
+		}
+	}
+}
+
+const cluster = `
+apiVersion: v1
+kind: Secret
+metadata:
+  name: db
+  namespace: shop
+  annotations:
+    metacontroller.k8s.io/last-applied-configuration: '{"data":{"old":"leak-1"}}'
+data: {anything: bGVhay0yLWRlY29kZWQ=, host: a2VlcC1ob3N0LTE=}
+stringData: {password: checkout}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: checkout
+  namespace: shop
+  annotations:
+    kapp.k14s.io/original: '{"spec":{"env":[{"value":"leak-3","name":"API_TOKEN"}]}}'
+spec:
+  template:
+    spec:
+      automountServiceAccountToken: false
+      volumes: [{name: a, secret: {secretName: keep-1}}]
+      containers:
+      - name: main
+        args: [--token, leak4, --auth-secret, db, --level, keep-2]
+        env:
+        - {name: DB_PASSWORD, value: leak-5-env}
+        - {name: COPY, value: "a leak-2-decoded b"}
+        - {name: API_KEY, valueFrom: {secretKeyRef: {name: keep-3, key: keep-4}}}
+---
+apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: {name: app, namespace: shop}
+spec:
+  values:
+    auth: {rootPassword: 123456, existingSecret: keep-5}
+    secrets: {stripe: leak-6, name: keep-6}
+    extraObjects: [{kind: Secret, data: {a: leak-7}}]
+`
+
+func TestObjectsLoseTheirSecretsAndKeepTheRest(t *testing.T) {
+	snap := snapshottest.Cluster(t, cluster)
+	masker := New(snap)
+	for _, o := range snap.Objects() {
+		got := masker.Field(o.Ref, "", o.Get()).JSON()
+		if !json.Valid([]byte(got)) || strings.Contains(got, "leak") || strings.Contains(got, "123456") || strings.Contains(got, "bGVh") {
+			t.Errorf("%s is invalid or leaks: %s", o.Ref, got)
+		}
+		for _, word := range []string{"keep-", "false", `"db"`} {
+			if strings.Count(got, word) != strings.Count(o.Get().JSON(), word) {
+				t.Errorf("%s lost %s: %s", o.Ref, word, got)
+			}
+		}
+	}
+}
+
+func TestKnownValuesAreHiddenWhereverTheyRecur(t *testing.T) {
+	got := New(snapshottest.Cluster(t, cluster)).Text("checkout tried leak-5-env, bGVhay01LWVudg== and xleak-2-decodedx at keep-host-1")
+	if want := "checkout tried " + Marker + ", " + Marker + " and x" + Marker + "x at keep-host-1"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestAFieldIsJudgedByItsPath(t *testing.T) {
+	masker := New(snapshottest.Cluster(t, cluster))
+	deployment, secret := snapshot.Deployment.Named("shop", "checkout"), snapshot.Secret.Named("shop", "gone")
+	for _, test := range []struct {
+		object      snapshot.Ref
+		path, value string
+		hidden      bool
+	}{
+		{secret, `data["x"]`, "true", true},
+		{secret, "type", "Opaque", false},
+		{deployment, "spec.template.spec.containers[name=new].env[name=MY_TOKEN].value", "abc", true},
+		{deployment, "spec.template.spec.containers[name=main].env[name=MY_TOKEN].valueFrom.secretKeyRef.name", "abc", false},
+		{deployment, "spec.template.spec.containers[name=main].args[1]", "leak4", true},
+		{deployment, "spec.template.spec.containers[name=main].args[5]", "keep-2", false},
+		{snapshot.Ref{}, "my password", "abc", true},
+	} {
+		if got := masker.Field(test.object, test.path, snapshot.ValueOf(test.value)).Str(); (got == Marker) != test.hidden {
+			t.Errorf("%s = %q became %q", test.path, test.value, got)
+		}
+	}
+}
+
+func FuzzMaskingKeepsJSONValid(f *testing.F) {
+	for _, text := range texts {
+		f.Add(text)
+	}
+	masker := New()
+	f.Fuzz(func(t *testing.T, text string) {
+		if got := masker.Field(snapshot.Ref{}, "", snapshot.ValueOf([]string{text})); !json.Valid([]byte(got.JSON())) {
+			t.Errorf("%q became %s", text, got.JSON())
+		}
+	})
+}

@@ -1,0 +1,173 @@
+package mask
+
+import (
+	"cmp"
+	"encoding/base64"
+	"iter"
+	"slices"
+	"strings"
+)
+
+// span is a part of a text that is secret.
+type span struct{ start, end int }
+
+// scan collects the secret parts of one text.
+type scan struct {
+	text  string
+	known *known
+	spans []span
+}
+
+func (s *scan) hide(start, end int) {
+	if start < end && !harmless(s.text[start:end]) {
+		s.spans = append(s.spans, span{start, end})
+	}
+}
+
+// findSecrets gives the secret parts of a text, in order and without overlaps.
+func findSecrets(text string, known *known) []span {
+	s := scan{text: text, known: known}
+	s.knownValues()
+	if len(text) > len("pw=1") {
+		s.assignments()
+		s.flags()
+		s.elements()
+		s.urls()
+		s.lines()
+	}
+	if len(text) >= shortestToken {
+		s.privateKeys()
+		s.tokens()
+	}
+	slices.SortFunc(s.spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	merged := s.spans[:0]
+	for _, next := range s.spans {
+		if n := len(merged); n > 0 && next.start <= merged[n-1].end {
+			merged[n-1].end = max(merged[n-1].end, next.end)
+		} else {
+			merged = append(merged, next)
+		}
+	}
+	return merged
+}
+
+// after yields the position behind each occurrence of a word.
+func (s *scan) after(word string) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for at := 0; ; {
+			i := strings.Index(s.text[at:], word)
+			if i < 0 {
+				return
+			}
+			if at += i + len(word); !yield(at) {
+				return
+			}
+		}
+	}
+}
+
+// privateKeys hides what lies between the markers of a private key, or after the first if the text was cut.
+func (s *scan) privateKeys() {
+	end := 0
+	for at := range s.after("PRIVATE KEY") {
+		if at < end || !strings.Contains(s.text[max(0, at-40):at], "-----BEGIN ") {
+			continue
+		}
+		start := skip(s.text, at, func(c byte) bool { return strings.IndexByte(" BLOCK", c) >= 0 })
+		start = skip(s.text, start, func(c byte) bool { return c == '-' || isSpace(c) })
+		end = len(s.text)
+		if i := strings.Index(s.text[start:], "END "); i >= 0 {
+			end = max(start, skipBack(s.text, start+i, func(c byte) bool { return c == '-' || isSpace(c) }))
+		}
+		s.hide(start, end)
+	}
+}
+
+// urls hides the password of a URL or a database address, and a token that stands in for the user.
+func (s *scan) urls() {
+	const longest = 512
+	for start := range s.after("://") {
+		rest := s.text[start:min(len(s.text), start+longest)]
+		rest = rest[:skip(rest, 0, isWordByte)]
+		authority, _, _ := strings.Cut(rest, "/")
+		at := strings.LastIndexByte(authority, '@')
+		user, password, hasColon := strings.Cut(authority, ":")
+		if at < 0 && hasColon && password != "" && !isDigit(password[0]) && !strings.ContainsAny(authority, "[${,") {
+			// What follows the colon is no port, so it is a password with a slash in it.
+			at = strings.IndexByte(rest, '@')
+		}
+		switch {
+		case at < 0:
+		case hasColon && len(user) < at:
+			s.hide(start+len(user)+1, start+at)
+			if strings.HasPrefix(password, "x-oauth-basic@") || strings.HasPrefix(password, "@") {
+				s.hide(start, start+len(user))
+			}
+		case at >= shortestToken:
+			s.hide(start, start+at)
+		}
+	}
+	for end := range s.after("@tcp(") {
+		end -= len("@tcp(")
+		start := skipBack(s.text, end, isWordByte)
+		if colon := strings.IndexByte(s.text[start:end], ':'); colon >= 0 && !strings.Contains(s.text[start:end], "://") {
+			s.hide(start+colon+1, end)
+		}
+	}
+}
+
+const shortestToken = 16
+
+// tokenPrefixes begin credentials that can be told by their looks. H4sI and UEsDB are gzip and zip in base64, the
+// form in which Helm and some controllers store whole manifests.
+var tokenPrefixes = []string{
+	"ghp_", "gho_", "ghs_", "ghu_", "github_pat_", "glpat-", "xoxb-", "xoxp-", "sk_live_", "rk_live_", "sk-ant-", "sk-proj-",
+	"AKIA", "AIza", "hvs.", "dckr_pat_", "AGE-SECRET-KEY-", "H4sI", "UEsDB",
+}
+
+func isTokenByte(c byte) bool { return isNameByte(c) || c == '+' || c == '/' || c == '=' || c == '~' }
+
+func (s *scan) tokens() {
+	for _, prefix := range tokenPrefixes {
+		s.tokensWith(prefix, func(token string) bool { return len(token) >= len(prefix)+shortestToken })
+	}
+	s.tokensWith("eyJ", func(token string) bool { return strings.Contains(token, ".eyJ") || encodes(token, `"auths"`) })
+	s.tokensWith("LS0tLS1CRUdJTi", func(token string) bool { return encodes(token, "PRIVATE KEY") })
+	for _, scheme := range []string{"Bearer ", "bearer ", "Basic ", "hooks.slack.com/services/", "discord.com/api/webhooks/"} {
+		for start := range s.after(scheme) {
+			if end := skip(s.text, start, isTokenByte); end-start >= 8 && looksGenerated(strings.TrimRight(s.text[start:end], ".")) {
+				s.hide(start, end)
+			}
+		}
+	}
+}
+
+func (s *scan) tokensWith(prefix string, secret func(token string) bool) {
+	end := 0
+	for at := range s.after(prefix) {
+		start := at - len(prefix)
+		if start < end || start > 0 && isAlphanumeric(s.text[start-1]) {
+			continue
+		}
+		if end = skip(s.text, at, isTokenByte); secret(s.text[start:end]) {
+			s.hide(start, end)
+		}
+	}
+}
+
+// encodes reports whether the beginning of a base64 text holds a word.
+func encodes(token, word string) bool {
+	head, _ := base64.StdEncoding.DecodeString(token[:min(len(token), 64)/4*4]) // what precedes a bad byte is enough
+	return strings.Contains(string(head), word)
+}
+
+// looksGenerated tells a credential from a word of a sentence.
+func looksGenerated(word string) bool {
+	return len(word) >= 5 && (strings.ContainsAny(word, "0123456789!@#$%^&*+=_") || strings.Count(word, "-") > 1 ||
+		word[1:] != strings.ToLower(word[1:]) && word != strings.ToUpper(word))
+}
+
+func isSpace(c byte) bool    { return c <= ' ' }
+func isBlank(c byte) bool    { return c == ' ' || c == '\t' }
+func isQuote(c byte) bool    { return c == '"' || c == '\'' }
+func isWordByte(c byte) bool { return !isSpace(c) && !isQuote(c) && c != '\\' && c != '`' }
