@@ -1,0 +1,224 @@
+package fields
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	smd "sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+	"sigs.k8s.io/structured-merge-diff/v6/value"
+
+	"kwhy.dev/kwhy/internal/fieldpath"
+	"kwhy.dev/kwhy/loader/snapshot"
+)
+
+// Entry is one entry of metadata.managedFields.
+type Entry struct {
+	Manager     string
+	Operation   string
+	Subresource string
+	Time        time.Time
+
+	fieldsV1 snapshot.Value
+}
+
+// Applied reports whether the entry comes from server-side apply, and so lists exactly what was declared.
+func (e Entry) Applied() bool { return e.Operation == "Apply" }
+
+// Entries reads an object's managedFields, leaving the field sets undecoded.
+func Entries(o *snapshot.Object) []Entry {
+	var entries []Entry
+	for item := range o.Get("metadata", "managedFields").Items() {
+		var entry Entry
+		for key, field := range item.Fields() {
+			switch key {
+			case "manager":
+				entry.Manager = field.Str()
+			case "operation":
+				entry.Operation = field.Str()
+			case "subresource":
+				entry.Subresource = field.Str()
+			case "time":
+				entry.Time = field.Time()
+			case "fieldsV1":
+				entry.fieldsV1 = field
+			}
+		}
+		entries = append(entries, entry)
+	}
+	return entries
+}
+
+// Writer is an entry with the fields that it owns. Its paths are canonical for the object it was read from.
+type Writer struct {
+	Entry
+	root   *node
+	schema Schema
+}
+
+type node struct {
+	step     fieldpath.Step
+	value    snapshot.Value
+	member   bool
+	children []*node
+	byField  map[string]*node
+}
+
+// Writers are all the writers of one object.
+type Writers []Writer
+
+// Writers decodes an object's managedFields. An entry whose field set is damaged, as by redaction, owns nothing.
+func (s Schema) Writers(o *snapshot.Object) Writers {
+	var writers Writers
+	for _, entry := range Entries(o) {
+		writer := Writer{Entry: entry, root: &node{value: o.Get()}, schema: s}
+		var set smd.Set
+		if set.FromJSON(strings.NewReader(entry.fieldsV1.JSON())) == nil {
+			s.fill(writer.root, nil, &set)
+		}
+		writers = append(writers, writer)
+	}
+	return writers
+}
+
+func (s Schema) fill(parent *node, path fieldpath.Path, set *smd.Set) {
+	var items []Item
+	if parent.value.IsList() {
+		items = s.Items(path, parent.value)
+	}
+	descend := func(element smd.PathElement) *node {
+		step := stepOf(element)
+		child, position := step.Find(parent.value)
+		if position >= 0 {
+			step = items[position].Step
+		}
+		if known := parent.child(step); known != nil {
+			return known
+		}
+		return parent.add(&node{step: step, value: child})
+	}
+	set.Members.Iterate(func(element smd.PathElement) { descend(element).member = true })
+	set.Children.Iterate(func(element smd.PathElement) {
+		child := descend(element)
+		below, _ := set.Children.Get(element)
+		s.fill(child, append(slices.Clip(path), child.step), below)
+	})
+}
+
+func stepOf(element smd.PathElement) fieldpath.Step {
+	text := func(v value.Value) string { return snapshot.ValueOf(v.Unstructured()).Str() }
+	switch {
+	case element.FieldName != nil:
+		return fieldpath.Step{Field: *element.FieldName}
+	case element.Key != nil:
+		step := fieldpath.Step{Type: fieldpath.ByKeys}
+		for _, field := range *element.Key {
+			step.Keys = append(step.Keys, fieldpath.Key{Name: field.Name, Value: text(field.Value)})
+		}
+		return step
+	case element.Value != nil:
+		return fieldpath.Step{Type: fieldpath.ByKeys, Keys: []fieldpath.Key{{Value: text(*element.Value)}}}
+	case element.Index != nil:
+		return fieldpath.Step{Type: fieldpath.ByIndex, Index: *element.Index}
+	}
+	return fieldpath.Step{}
+}
+
+func (n *node) add(child *node) *node {
+	n.children = append(n.children, child)
+	if child.step.Type == fieldpath.ByField {
+		if n.byField == nil {
+			n.byField = map[string]*node{}
+		}
+		n.byField[child.step.Field] = child
+	}
+	return child
+}
+
+func (n *node) child(step fieldpath.Step) *node {
+	if step.Type == fieldpath.ByField {
+		return n.byField[step.Field]
+	}
+	for _, child := range n.children {
+		if child.step.Equal(step) {
+			return child
+		}
+	}
+	return nil
+}
+
+// reach follows a path as far as the writer's fields go.
+func (w Writer) reach(path fieldpath.Path) (last *node, depth int) {
+	last = w.root
+	for _, step := range path {
+		child := last.child(step)
+		if child == nil {
+			break
+		}
+		last, depth = child, depth+1
+	}
+	return last, depth
+}
+
+// Owns reports whether the writer owns the field at a canonical path, anything below it, or an atomic list or map
+// around it.
+func (w Writer) Owns(path fieldpath.Path) bool {
+	last, depth := w.reach(path)
+	switch around := path[:depth]; {
+	case depth == len(path):
+		return last.member || len(last.children) > 0
+	case !last.member || len(last.children) > 0:
+		return false
+	case last.value.IsList():
+		return w.schema.MergeKeys(around) == nil
+	default:
+		return w.schema.AtomicMap(around)
+	}
+}
+
+// Created reports whether the writer owns the map, list or list item at a path itself, as whoever brought it into
+// being does, and not merely something in it.
+func (w Writer) Created(path fieldpath.Path) bool {
+	last, depth := w.reach(path)
+	return depth == len(path) && last.member
+}
+
+// Paths gives what the writer owns: its leaves, where a list item that it created counts as one.
+func (w Writer) Paths() []fieldpath.Path {
+	var paths []fieldpath.Path
+	var visit func(parent *node, path fieldpath.Path)
+	visit = func(parent *node, path fieldpath.Path) {
+		for _, child := range parent.children {
+			below := append(slices.Clip(path), child.step)
+			if len(child.children) == 0 || child.member && child.step.Type != fieldpath.ByField {
+				paths = append(paths, below)
+			} else {
+				visit(child, below)
+			}
+		}
+	}
+	visit(w.root, nil)
+	return paths
+}
+
+// Of gives the writers that own the field at a canonical path.
+func (ws Writers) Of(path fieldpath.Path) Writers {
+	var owners Writers
+	for _, w := range ws {
+		if w.Owns(path) {
+			owners = append(owners, w)
+		}
+	}
+	return owners
+}
+
+// Managers gives the writers' names, each once.
+func (ws Writers) Managers() []string {
+	var names []string
+	for _, w := range ws {
+		if !slices.Contains(names, w.Manager) {
+			names = append(names, w.Manager)
+		}
+	}
+	return names
+}
