@@ -68,6 +68,7 @@ func (s *scan) after(word string) iter.Seq[int] {
 
 // privateKeys hides what lies between the markers of a private key, or after the first if the text was cut.
 func (s *scan) privateKeys() {
+	const longestKey = 32 << 10
 	end := 0
 	for at := range s.after("PRIVATE KEY") {
 		if at < end || !strings.Contains(s.text[max(0, at-40):at], "-----BEGIN ") {
@@ -75,8 +76,8 @@ func (s *scan) privateKeys() {
 		}
 		start := skip(s.text, at, func(c byte) bool { return strings.IndexByte(" BLOCK", c) >= 0 })
 		start = skip(s.text, start, func(c byte) bool { return c == '-' || isSpace(c) })
-		end = len(s.text)
-		if i := strings.Index(s.text[start:], "END "); i >= 0 {
+		end = skip(s.text, start, func(c byte) bool { return isTokenByte(c) || c == '\\' || isSpace(c) })
+		if i := strings.Index(s.text[start:min(len(s.text), start+longestKey)], "END "); i >= 0 {
 			end = max(start, skipBack(s.text, start+i, func(c byte) bool { return c == '-' || isSpace(c) }))
 		}
 		s.hide(start, end)
