@@ -4,9 +4,12 @@ import (
 	"github.com/replicatedhq/troubleshoot/pkg/apis/troubleshoot/v1beta2"
 
 	"kwhy.dev/kwhy/loader/snapshot"
+	"kwhy.dev/kwhy/merge/internal/fold"
+	"kwhy.dev/kwhy/merge/internal/spec"
 )
 
 // Result is what a set of specs comes to. Every entry sets exactly one type, and none is nil.
+// The values are shared with the Sources: copy one before it is changed, as upstream's analyzers do.
 type Result struct {
 	Analyzers     []Entry[*v1beta2.Analyze]
 	HostAnalyzers []Entry[*v1beta2.HostAnalyze]
@@ -20,6 +23,13 @@ type Result struct {
 	Dropped []Dropped
 	// Notices say what was left undone on purpose, such as a uri that was not fetched.
 	Notices []string
+	// Specs counts the documents that were merged.
+	Specs int
+
+	documents []*spec.Document
+	entries   []*spec.Entry
+	// mergeNotices matter only to those who collect with the merged spec.
+	mergeNotices []string
 }
 
 // Entry is one merged collector, analyzer or redactor.
@@ -35,13 +45,48 @@ type Conflict struct {
 	Origins []string `json:"origins"`
 }
 
-// Dropped is an entry that is not in the result because it is misspelt or malformed.
+// Dropped is an entry, list or document that is not in the result because it is misspelt or malformed. Of a redactor,
+// the sound removals are kept.
 type Dropped struct {
-	// Section is "collectors", "analyzers", "hostAnalyzers", "redactors" and so on.
+	// Section is "collectors", "analyzers", "hostAnalyzers", "redactors" and so on. For a whole list or document it
+	// is "redactors" if that seems to hold any, and else empty.
 	Section string
 	// Title is the entry's name, or else its type as written.
 	Title string
 	// Origin is "file:line".
 	Origin  string
 	Message string
+}
+
+func newResult(documents []*spec.Document, found *gathered) *Result {
+	r := &Result{Specs: len(documents), Problems: found.problems(), documents: documents}
+	var entries []*spec.Entry
+	for _, document := range documents {
+		entries = append(entries, document.Entries...)
+	}
+	var log fold.Log
+	r.entries = fold.Entries(entries, &log)
+	r.Analyzers = entriesOf[*v1beta2.Analyze](r.entries, spec.Analyzers)
+	r.HostAnalyzers = entriesOf[*v1beta2.HostAnalyze](r.entries, spec.HostAnalyzers)
+	r.Redactors = entriesOf[*v1beta2.Redact](r.entries, spec.Redactors)
+	for _, conflict := range log.Conflicts {
+		r.Conflicts = append(r.Conflicts, Conflict(conflict))
+	}
+	for _, source := range found.sources {
+		for _, loss := range source.Losses {
+			r.Dropped = append(r.Dropped, Dropped{Section: string(loss.Section), Title: loss.Title, Origin: loss.Origin, Message: loss.Message})
+		}
+	}
+	r.Dropped, r.Notices, r.mergeNotices = distinct(r.Dropped), found.notices, distinct(log.Notices)
+	return r
+}
+
+func entriesOf[T any](entries []*spec.Entry, section spec.Section) []Entry[T] {
+	var out []Entry[T]
+	for _, entry := range entries {
+		if entry.Section == section {
+			out = append(out, Entry[T]{Value: entry.Item().(T), Origins: entry.Origins})
+		}
+	}
+	return out
 }

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"context"
 	"errors"
 	"slices"
 
@@ -10,10 +11,17 @@ import (
 // OpenSpecs reads the specs that the settings name. Call it before loading, so that a bad argument fails early,
 // and then Merge the sources with each snapshot.
 func (s Settings) OpenSpecs() (*merge.Sources, error) {
-	if slices.Contains(s.Sources, "-") && slices.Contains(s.Specs.Sources, "-") {
-		return nil, errors.New("standard input cannot be both a source and a spec")
+	readers := 0
+	for _, arguments := range [][]string{s.Sources, s.Specs.Sources, s.Specs.Values} {
+		if slices.Contains(arguments, "-") {
+			readers++
+		}
 	}
-	return merge.Open(merge.Options{
+	if readers > 1 {
+		return nil, errors.New("standard input can be only one of a source, a spec and a values file")
+	}
+	// Reading specs is short and bounded, so nothing needs to cancel it.
+	return merge.Open(context.Background(), merge.Options{
 		Specs:           s.Specs.Sources,
 		Values:          s.Specs.Values,
 		Mirror:          s.Specs.Mirror,
