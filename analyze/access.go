@@ -5,7 +5,7 @@ import (
 	"kwhy.dev/kwhy/loader/snapshot"
 )
 
-type accessState struct{} // PENDING
+type accessState struct{ status statusState } // PENDING
 
 // accessOf checks and sums up what the service account of a Pod, workload or ServiceAccount may do.
 func (a *Analysis) accessOf(o *snapshot.Object) (sanity []result.AccessCheck, summary []string) {

@@ -2,29 +2,81 @@ package analyze
 
 import (
 	"context"
+	"fmt"
+	"slices"
+	"sync"
 
 	"kwhy.dev/kwhy/analyze/result"
+	"kwhy.dev/kwhy/internal/suggest"
 	"kwhy.dev/kwhy/loader/snapshot"
 )
 
-// Ignore silences the findings that match all of its non-empty fields.
-type Ignore struct {
-	ID    string
-	Check string
-	// Object is "Kind/name" or "Kind/namespace/name"; each part may be a glob.
-	Object string
-	Reason string
-}
-
 // Report gives the findings, applications, edits and coverage.
 func (a *Analysis) Report(ctx context.Context) (*result.Report, error) {
-	return &result.Report{Schema: result.Schema, Summary: result.Summary{Objects: len(a.snap.Objects())}}, nil // PENDING
+	for _, namespace := range a.options.OnlyNamespaces {
+		if known := a.snap.Namespaces(); !slices.Contains(known, namespace) {
+			return nil, fmt.Errorf("no namespace %q in this snapshot%s", namespace, suggest.Hint(namespace, known))
+		}
+	}
+	report := &result.Report{Schema: result.Schema, Sources: a.snap.Sources, Coverage: a.snap.Coverage}
+	var parts sync.WaitGroup
+	parts.Go(func() { report.Edits = a.shownEdits() })
+	parts.Go(func() { report.Applications = a.applications() })
+	findings, problems, err := a.findings(ctx)
+	parts.Wait()
+	if err != nil {
+		return nil, err
+	}
+	report.Findings, report.Ignored = a.applyIgnores(findings)
+	report.Problems = slices.Concat(a.snap.Problems, problems)
+	report.Summary, report.Cluster, report.Gaps = a.summarize(report.Findings), a.cluster(), a.gaps()
+	return report, nil
 }
 
-// Timeline gives events, rollouts, syncs, Helm revisions and manual edits, oldest first.
-func (a *Analysis) Timeline() []result.Moment { return nil } // PENDING
+func (a *Analysis) shownEdits() []result.Edit {
+	return slices.DeleteFunc(slices.Clone(a.Edits()), func(edit result.Edit) bool { return !a.isShown(edit.Object) })
+}
 
-// Health gives the state of any object, and a few words on it, such as "2/3 ready" or "CrashLoopBackOff".
-func (a *Analysis) Health(o *snapshot.Object) (result.Health, string) {
-	return result.UnknownHealth, ""
-} // PENDING
+func (a *Analysis) summarize(findings []result.Finding) result.Summary {
+	var summary result.Summary
+	for _, o := range a.snap.Objects() {
+		if a.isShown(o.Ref) {
+			summary.Objects++
+		}
+	}
+	for _, finding := range findings {
+		switch finding.Severity {
+		case result.Error:
+			summary.Errors++
+		case result.Warning:
+			summary.Warnings++
+		default:
+			summary.Infos++
+		}
+	}
+	return summary
+}
+
+func (a *Analysis) cluster() result.Cluster {
+	if !a.snap.HasLive() {
+		return result.Cluster{}
+	}
+	nodes := a.snap.OfKind(snapshot.Node)
+	cluster := result.Cluster{Version: a.snap.ServerVersion, CapturedAt: a.snap.Now(), Nodes: len(nodes), Namespaces: len(a.snap.Namespaces())}
+	if system := a.snap.Get(snapshot.Namespace.Named("", "kube-system")); system != nil {
+		cluster.ID = system.UID
+	}
+	cluster.KubeletVersions = kubeletVersions(nodes)
+	return cluster
+}
+
+func kubeletVersions(nodes []*snapshot.Object) []string {
+	var versions []string
+	for _, node := range nodes {
+		if version := node.Get("status", "nodeInfo", "kubeletVersion").Str(); version != "" && !slices.Contains(versions, version) {
+			versions = append(versions, version)
+		}
+	}
+	slices.Sort(versions)
+	return versions
+}

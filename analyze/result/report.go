@@ -1,6 +1,7 @@
 package result
 
 import (
+	"slices"
 	"time"
 
 	"kwhy.dev/kwhy/loader/snapshot"
@@ -43,6 +44,8 @@ type Cluster struct {
 	CapturedAt time.Time `json:"captured_at,omitzero"`
 	Nodes      int       `json:"nodes"`
 	Namespaces int       `json:"namespaces"`
+	// KubeletVersions hint at the version where the API server's own was not captured.
+	KubeletVersions []string `json:"kubelet_versions,omitempty"`
 }
 
 // IgnoredFinding is a finding that the configuration or an annotation silenced.
@@ -62,6 +65,11 @@ const (
 	UnknownHealth Health = "unknown"
 )
 
+// Rank gives 0 for the worst health, and more for better ones.
+func (h Health) Rank() int {
+	return slices.Index([]Health{Failing, Degraded, UnknownHealth, Healthy}, h)
+}
+
 // Application is the workloads of one app in one namespace. Those that belong to no app have an empty Name.
 type Application struct {
 	Name      string `json:"name"`
@@ -73,22 +81,33 @@ type Application struct {
 	Workloads []Workload `json:"workloads"`
 }
 
-// Workload is a subject that runs Pods.
+// Workload is something that runs Pods.
 type Workload struct {
-	Ref    Ref    `json:"ref"`
-	Health Health `json:"health"`
+	Ref Ref `json:"ref"`
+	// Subject is what its findings are filed under: the workload itself, or the object that controls it.
+	Subject Ref    `json:"subject"`
+	Health  Health `json:"health"`
 	// Status is a few words, such as "2/3 ready".
 	Status string `json:"status"`
 	Management
 }
 
+// The types of Moment.
+const (
+	EventMoment   = "event"
+	RolloutMoment = "rollout"
+	SyncMoment    = "sync"
+	HelmMoment    = "helm"
+	EditMoment    = "edit"
+	FailureMoment = "failure"
+)
+
 // Moment is one entry of the timeline.
 type Moment struct {
-	Time time.Time `json:"time"`
-	// Type is "event", "rollout", "sync", "helm", "edit" or "failure".
-	Type    string `json:"type"`
-	Warning bool   `json:"warning"`
-	Object  Ref    `json:"object"`
-	Subject Ref    `json:"subject"`
-	Message string `json:"message"`
+	Time    time.Time `json:"time"`
+	Type    string    `json:"type"`
+	Warning bool      `json:"warning"`
+	Object  Ref       `json:"object"`
+	Subject Ref       `json:"subject"`
+	Message string    `json:"message"`
 }

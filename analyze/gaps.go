@@ -1,0 +1,134 @@
+package analyze
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"kwhy.dev/kwhy/internal/plaintext"
+	"kwhy.dev/kwhy/loader/snapshot"
+)
+
+// vitalKinds are the kinds without which some question cannot be answered, with what is lost.
+var vitalKinds = []struct {
+	kinds []snapshot.GroupKind
+	loss  string
+}{
+	{[]snapshot.GroupKind{snapshot.Pod}, "crashes and scheduling failures do not show"},
+	{[]snapshot.GroupKind{{Kind: "Event"}}, "failed mounts and refused Pods may not show"},
+	{[]snapshot.GroupKind{snapshot.Node}, "their health is unknown"},
+	{[]snapshot.GroupKind{snapshot.Deployment, snapshot.ReplicaSet}, "who manages a Pod may be unknown"},
+	{[]snapshot.GroupKind{snapshot.ConfigMap, snapshot.PersistentVolumeClaim, snapshot.Service, snapshot.ServiceAccount}, "references to them are not checked"},
+	{[]snapshot.GroupKind{snapshot.Secret}, "references to them are not checked, and what Helm releases declare is unknown"},
+	{[]snapshot.GroupKind{snapshot.HorizontalPodAutoscaler}, "an autoscaler is known only by its traces"},
+	{[]snapshot.GroupKind{
+		{Group: "rbac.authorization.k8s.io", Kind: "Role"}, {Group: "rbac.authorization.k8s.io", Kind: "RoleBinding"},
+		{Group: "rbac.authorization.k8s.io", Kind: "ClusterRole"}, {Group: "rbac.authorization.k8s.io", Kind: "ClusterRoleBinding"},
+	}, "permissions are unknown"},
+}
+
+// gaps says what the snapshot could not show, the gravest first.
+func (a *Analysis) gaps() []string {
+	var gaps []string
+	for _, source := range a.snap.Sources {
+		if source.Truncated {
+			gaps = append(gaps, fmt.Sprintf("%s is truncated: only what came before the cut was read, so faults may be hidden. Get a complete copy.", source.Name))
+		}
+	}
+	if !a.snap.HasLive() {
+		return append(gaps, "These are manifests, so health, manual edits and what already exists in a cluster are unknown. Add a support bundle as a further source to see them.")
+	}
+	return slices.Concat(gaps, a.failedCollections(), a.namespaceGap(), a.kindGaps(), a.managedFieldsGap())
+}
+
+// failedCollections gives one sentence for each kind that failed.
+func (a *Analysis) failedCollections() []string {
+	var gaps []string
+	for _, coverage := range a.snap.Coverage {
+		var namespaces []string
+		var first string
+		for _, failure := range coverage.Failures {
+			if failure.Namespace == "" || a.isShown(snapshot.Ref{Namespace: failure.Namespace}) {
+				namespaces, first = append(namespaces, failure.Namespace), cmp.Or(first, failure.Message)
+			}
+		}
+		if len(namespaces) == 0 {
+			continue
+		}
+		where := ""
+		if !slices.Contains(namespaces, "") {
+			where = " in " + plaintext.List(slices.Compact(namespaces), 3)
+		}
+		gaps = append(gaps, fmt.Sprintf("Collecting %s failed%s: %s.", a.snap.Kind(coverage.GroupKind).Resource(), where, strings.TrimRight(first, ". \n")))
+	}
+	return gaps
+}
+
+// namespaceGap names the namespaces that exist, but whose contents the capture passed over.
+func (a *Analysis) namespaceGap() []string {
+	reached := map[string]bool{}
+	for _, coverage := range a.snap.Coverage {
+		if coverage.Kind != "Pod" && coverage.Kind != "Deployment" {
+			continue
+		}
+		// Where coverage is inferred, an empty namespace looks the same as one that was passed over.
+		if coverage.Everywhere || coverage.Inferred {
+			return nil
+		}
+		for _, namespace := range coverage.Namespaces {
+			reached[namespace] = true
+		}
+		for _, failure := range coverage.Failures {
+			reached[failure.Namespace] = true
+		}
+	}
+	var skipped []string
+	for _, namespace := range a.snap.OfKind(snapshot.Namespace) {
+		if !reached[namespace.Name] && a.isShown(namespace.Ref) {
+			skipped = append(skipped, namespace.Name)
+		}
+	}
+	if len(skipped) == 0 || len(reached) == 0 || reached[""] {
+		return nil
+	}
+	return []string{fmt.Sprintf("No workloads were collected in %s: %s. Faults and managers there do not show.",
+		plaintext.Count(len(skipped), "namespace"), plaintext.List(skipped, 6))}
+}
+
+// kindGaps names the vital kinds of which the snapshot knows nothing, and gives one command that collects them all.
+func (a *Analysis) kindGaps() []string {
+	covered := map[string]bool{}
+	for _, coverage := range a.snap.Coverage {
+		covered[coverage.Kind] = true
+	}
+	var gaps, resources []string
+	for _, vital := range vitalKinds {
+		var names []string
+		for _, kind := range vital.kinds {
+			if !covered[kind.Kind] {
+				names, resources = append(names, kind.Kind+"s"), append(resources, a.snap.Kind(kind).Plural)
+			}
+		}
+		if len(names) > 0 {
+			gaps = append(gaps, fmt.Sprintf("%s were not collected, so %s.", plaintext.List(names, len(names)), vital.loss))
+		}
+	}
+	if len(gaps) == 0 {
+		return nil
+	}
+	advice := fmt.Sprintf("To fill these gaps, add the output of `kubectl get %s -A -o json --show-managed-fields` as a further source.", strings.Join(resources, ","))
+	if slices.Contains(resources, "secrets") {
+		advice += " That file holds secret values: kwhy never prints them, but take care where it goes."
+	}
+	return append(gaps, advice)
+}
+
+func (a *Analysis) managedFieldsGap() []string {
+	for _, o := range a.snap.Objects() {
+		if !o.Get("metadata", "managedFields").IsEmpty() {
+			return nil
+		}
+	}
+	return []string{"No object has managedFields, so manual edits do not show, and who wrote each field is unknown. Capture with `kubectl get --show-managed-fields`, or with a support bundle."}
+}

@@ -1,0 +1,97 @@
+package status
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"kwhy.dev/kwhy/analyze/result"
+	"kwhy.dev/kwhy/loader/snapshot"
+)
+
+// progressTime is how long an operator may say that it is working on something, such as a database or a certificate.
+const progressTime = 15 * time.Minute
+
+// summaryConditions are the conditions whose polarity is known, in the order in which they sum an object up.
+// Any other condition is left alone: False is the healthy state of many.
+var summaryConditions = []struct {
+	name      string
+	badIfTrue bool
+	predicate string
+}{
+	{"Ready", false, "is not ready"},
+	{"Stalled", true, "has stalled"},
+	{"Available", false, "is not available"},
+	{"Established", false, "is not established"},
+	{"Accepted", false, "was not accepted"},
+	{"Programmed", false, "is not programmed"},
+	{"Synced", false, "is not synced"},
+	{"Degraded", true, "is degraded"},
+	{"ErrorOccurred", true, "reports an error"},
+}
+
+// Words in a condition's reason, in lower case.
+var (
+	failureWords  = []string{"fail", "error", "invalid", "notfound", "missing", "denied", "exceeded", "expired", "timeout", "refused"}
+	progressWords = []string{"progress", "reconciling", "pending", "creating", "initializing", "provisioning", "issuing", "starting", "updating", "upgrading", "waiting", "dependencynotready"}
+	restWords     = []string{"suspended", "paused", "hibernat", "stopped", "halted", "disabled", "completed", "succeeded", "scaledtozero"}
+)
+
+// conditionSymptom judges any kind by its conditions, Flux's objects included.
+func (d *Diagnosis) conditionSymptom(o *snapshot.Object) *symptom {
+	if o.Get("status", "conditions").IsEmpty() || isAtRest(o) {
+		return nil
+	}
+	for _, summary := range summaryConditions {
+		c := conditionOf(o, summary.name)
+		bad := c.isFalse() && !summary.badIfTrue || c.isTrue() && summary.badIfTrue
+		if !bad || c.raw.Get("severity").Str() == "Info" {
+			continue
+		}
+		failing := mentions(c.reason, failureWords...) || conditionOf(o, "Stalled").isTrue()
+		if !failing && mentions(c.reason, restWords...) || d.isWorkingOn(o, c, failing) || d.ownerIsContent(o) {
+			return nil
+		}
+		s := &symptom{
+			check: "not-ready", severity: result.Warning, state: cmp.Or(c.reason, "NotReady"), predicate: summary.predicate, detail: c.explanation(),
+			since: c.since, evidence: []string{c.String()}, suspects: []snapshot.Ref{o.Ref},
+			fix: "Act on the message, or look for more in " + d.describeCommand(o.Ref) + " and the log of its controller.",
+		}
+		if failing {
+			s.severity = result.Error
+		}
+		if strings.HasSuffix(o.Group, ".toolkit.fluxcd.io") {
+			explainFlux(o, c, s)
+		}
+		if o.Group == "apiregistration.k8s.io" {
+			s.fix = "Bring back the Pods behind its Service, or delete the APIService if they were uninstalled. Until then, discovery fails and Namespaces cannot be deleted."
+		}
+		return s
+	}
+	return nil
+}
+
+// isAtRest reports whether someone turned the object or its controller off, so that its conditions mean nothing.
+func isAtRest(o *snapshot.Object) bool {
+	spec := o.Get("spec")
+	state := cmp.Or(o.Get("status", "printableStatus").Str(), o.Get("status", "phase").Str())
+	return spec.Get("suspend").True() || spec.Get("paused").True() || spec.Get("replicas").Str() == "0" ||
+		o.Annotation("crossplane.io/paused") == "true" || o.Annotation("cnpg.io/hibernation") == "on" ||
+		mentions(state, restWords...) && !mentions(state, failureWords...)
+}
+
+func (d *Diagnosis) isWorkingOn(o *snapshot.Object, c condition, failing bool) bool {
+	if failing {
+		return false
+	}
+	working := isStale(o, c) || mentions(c.reason, progressWords...) ||
+		slices.ContainsFunc([]string{"Reconciling", "Issuing"}, func(name string) bool { return conditionOf(o, name).isTrue() })
+	return working && d.within(progressTime, cmp.Or(c.since, o.Created()))
+}
+
+// ownerIsContent spots the failed attempts that some controllers keep, such as old revisions and certificate requests.
+func (d *Diagnosis) ownerIsContent(o *snapshot.Object) bool {
+	owner := d.controllerOf(o)
+	return owner != nil && owner.Group == o.Group && conditionOf(owner, "Ready").isTrue()
+}

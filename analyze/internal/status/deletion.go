@@ -1,0 +1,75 @@
+package status
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"kwhy.dev/kwhy/analyze/result"
+	"kwhy.dev/kwhy/internal/plaintext"
+	"kwhy.dev/kwhy/loader/snapshot"
+)
+
+const checkStuckDeletion = "stuck-deletion"
+
+// stuckDeletion finds an object that outlives its deletion. The deadline already includes a Pod's grace period.
+func (d *Diagnosis) stuckDeletion(o *snapshot.Object, deadline time.Time) *symptom {
+	if d.within(settleTime, deadline) && !conditionOf(o, "NamespaceDeletionDiscoveryFailure").isTrue() {
+		return nil
+	}
+	s := &symptom{
+		check: checkStuckDeletion, severity: result.Warning, state: "Terminating", predicate: "is stuck in deletion", since: deadline,
+		evidence: []string{"deletionTimestamp is " + deadline.Format(time.RFC3339) + ", overdue" + d.lasting(deadline)},
+		fix:      "Find what holds it with " + d.describeCommand(o.Ref) + ".",
+	}
+	finalizers := o.Get("metadata", "finalizers").Strings()
+	if len(finalizers) > 0 {
+		s.detail = "it waits for finalizer " + plaintext.List(finalizers, 3)
+		s.fix = "Check that the controller behind the finalizer is running, and read its log. Remove the finalizer by hand only if that controller is gone for good: what it would have cleaned up stays behind."
+	}
+	switch {
+	case o.Is(snapshot.Namespace):
+		explainNamespaceDeletion(o, s)
+	case o.Is(snapshot.Pod) && len(finalizers) == 0:
+		s.detail, s.suspects = "its kubelet has not confirmed that it stopped", []snapshot.Ref{nodeOf(o)}
+		s.fix = fmt.Sprintf("Check the kubelet on %s. Force the deletion only once the containers are known to have stopped.", nodeOf(o))
+	case slices.Contains(finalizers, "kubernetes.io/pvc-protection"):
+		s.fix = "Delete the Pods that still use the claim" + d.describeUsers(o.Ref) + ". It then goes by itself, and its data may go with it."
+	case slices.Contains(finalizers, "kubernetes.io/pv-protection"):
+		s.fix = "It goes by itself once the claim that is bound to it is deleted."
+	case slices.Contains(finalizers, "foregroundDeletion"):
+		s.fix, s.suspects = "It goes once everything that it owns has gone: find what holds those objects.", []snapshot.Ref{o.Ref}
+	}
+	return s
+}
+
+func explainNamespaceDeletion(namespace *snapshot.Object, s *symptom) {
+	for entry := range namespace.Get("status", "conditions").Items() {
+		c := readCondition(entry)
+		if !c.isTrue() {
+			continue
+		}
+		s.evidence = append(s.evidence, c.String())
+		if s.detail == "" {
+			s.detail, s.fix = c.explanation(), "Release the objects that remain in it: their finalizers wait for controllers that may have been removed."
+		}
+		if c.name == "NamespaceDeletionDiscoveryFailure" {
+			s.detail, s.fix = c.explanation(), "An aggregated API does not answer. Repair or delete the APIService that `kubectl get apiservices` shows as unavailable."
+		}
+	}
+}
+
+// blameNamespaceContents makes the objects that are stuck in a Namespace the suspects for its being stuck.
+func (d *Diagnosis) blameNamespaceContents() {
+	contents := map[string][]snapshot.Ref{}
+	for _, s := range d.symptoms {
+		if s.check == checkStuckDeletion {
+			contents[s.object.Namespace] = append(contents[s.object.Namespace], s.object)
+		}
+	}
+	for _, s := range d.symptoms {
+		if s.check == checkStuckDeletion && s.object.Is(snapshot.Namespace) {
+			s.suspects = contents[s.object.Name]
+		}
+	}
+}

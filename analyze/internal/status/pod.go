@@ -1,0 +1,221 @@
+package status
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"kwhy.dev/kwhy/analyze/result"
+	"kwhy.dev/kwhy/internal/plaintext"
+	"kwhy.dev/kwhy/loader/snapshot"
+)
+
+const checkEvicted = "evicted"
+
+const (
+	// mountTime allows for a disk to detach from one Node and attach to another.
+	mountTime = 2 * time.Minute
+	// initTime allows for init containers that migrate or restore data.
+	initTime = 15 * time.Minute
+	// staleRemains is the age at which a dead Pod that was replaced is only litter.
+	staleRemains = 24 * time.Hour
+)
+
+// podSymptom gives the one thing that most keeps a Pod from running.
+func (d *Diagnosis) podSymptom(pod *snapshot.Object) *symptom {
+	phase := pod.Get("status", "phase").Str()
+	switch phase {
+	case "Succeeded":
+		return nil
+	case "Failed":
+		return d.failedPod(pod)
+	}
+	if scheduled := conditionOf(pod, "PodScheduled"); scheduled.isFalse() {
+		return d.unschedulable(pod, scheduled)
+	}
+	var worst *symptom
+	for _, c := range containersOf(pod) {
+		if s := d.containerSymptom(pod, c); s != nil && (worst == nil || s.severity.Rank() < worst.severity.Rank()) {
+			worst = s
+		}
+	}
+	switch {
+	case worst != nil:
+		return worst
+	case phase == "Pending":
+		return d.pendingPod(pod)
+	}
+	return d.unreadyPod(pod)
+}
+
+func nodeOf(pod *snapshot.Object) snapshot.Ref {
+	return snapshot.Node.Named("", pod.Get("spec", "nodeName").Str())
+}
+
+func (d *Diagnosis) failedPod(pod *snapshot.Object) *symptom {
+	controller := d.controllerOf(pod)
+	if controller != nil && controller.Is(snapshot.Job) {
+		return nil // The Job knows whether a retry succeeded.
+	}
+	reason, message := pod.Get("status", "reason").Str(), quote(pod.Get("status", "message").Str())
+	s := &symptom{
+		check: "pod-failed", severity: result.Warning, state: cmp.Or(reason, "Failed"), predicate: "has failed", detail: cmp.Or(message, reason),
+		since: cmp.Or(conditionOf(pod, "DisruptionTarget").since, conditionOf(pod, "Ready").since),
+		fix:   "Find the cause with " + d.describeCommand(pod.Ref) + ", then delete the Pod: it will not run again.",
+		past:  true,
+	}
+	s.evidence = []string{withDetail("phase Failed", reason)}
+	if c, ok := failedContainer(pod); ok && reason == "" {
+		s.detail = "container " + c.name + " " + endingOf(c.terminated)
+		s.fix = d.crashAdvice(pod, c, c.terminated, false)
+		s.evidence = append(s.evidence, lastWords(c.terminated)...)
+	}
+	if reason == "Evicted" {
+		s.check, s.predicate, s.suspects = checkEvicted, "was evicted", []snapshot.Ref{nodeOf(pod)}
+		s.evidence = []string{withDetail("evicted from "+nodeOf(pod).String(), message)}
+		s.fix = advise(evictionAdvice, message, "Relieve the pressure on "+nodeOf(pod).String()+".") + " Evicted Pods stay listed until they are deleted."
+	}
+	if replaced := controller != nil && replicasOf(controller).complete(); replaced {
+		s.evidence = append(s.evidence, fmt.Sprintf("%s has all its Pods again", controller.Ref))
+		if reason != "Evicted" || !d.within(staleRemains, cmp.Or(s.since, pod.Created())) {
+			s.severity = result.Info
+		}
+	}
+	return s
+}
+
+var evictionAdvice = []advice{
+	{[]string{"emptydir", "exceeds the total limit", "exceeded its local ephemeral"}, "Raise the Pod's ephemeral-storage limit or its emptyDir's sizeLimit, or make it write less to local disk."},
+	{[]string{"ephemeral", "disk", "inodes"}, "Free disk space on the Node, and set ephemeral-storage requests so that Pods are placed where they fit."},
+	{[]string{"memory"}, "Set memory requests to what the containers really use: the kubelet first evicts Pods that use more than they request."},
+}
+
+func (d *Diagnosis) pendingPod(pod *snapshot.Object) *symptom {
+	since := cmp.Or(conditionOf(pod, "PodScheduled").since, pod.Created())
+	if s := d.blockedStart(pod, since); s != nil {
+		return s
+	}
+	if d.within(settleTime, since) {
+		return nil
+	}
+	s := &symptom{
+		check: "pod-stuck", severity: result.Error, state: "Pending", predicate: "is stuck in Pending", since: since,
+		evidence: []string{"phase Pending" + d.lasting(since)}, suspects: []snapshot.Ref{nodeOf(pod)},
+		detail: "its containers have not started on " + nodeOf(pod).String(),
+		fix:    "Look at the Pod's events with " + d.describeCommand(pod.Ref) + ", and at the kubelet's log on that Node.",
+	}
+	if since.IsZero() {
+		s.severity, s.predicate = result.Warning, "is pending"
+	}
+	if nodeOf(pod).Name == "" {
+		scheduler := cmp.Or(pod.Get("spec", "schedulerName").Str(), "default-scheduler")
+		s.detail, s.fix = "no scheduler has placed or refused it", fmt.Sprintf("Check that the scheduler named %s is running.", scheduler)
+	}
+	for _, c := range containersOf(pod) {
+		if c.init && c.running.Exists() && !c.isSidecar(pod) {
+			if d.within(initTime, c.running.Get("startedAt").Time()) {
+				return nil
+			}
+			s.severity, s.state, s.detail = result.Warning, "Init", "init container "+c.name+" has not finished"
+			s.fix = "See what it waits for: " + d.logsCommand(pod, c.name, false) + "."
+			return s
+		}
+		if c.init && d.within(settleTime, c.terminated.Get("finishedAt").Time()) {
+			return nil
+		}
+	}
+	if event, ok := d.lastEventWhere(pod, func(snapshot.Event) bool { return true }); ok {
+		s.evidence = append(s.evidence, describeEvent(event))
+		if event.Reason == "Pulling" {
+			s.severity, s.detail, s.fix = result.Warning, "an image is still being pulled", "Check the image's size and the Node's connection to the registry."
+		}
+	}
+	return s
+}
+
+var mountAdvice = []advice{
+	{[]string{"not found in the list of registered csi drivers"}, "Check that the CSI driver's node Pod runs on that Node."},
+	{[]string{"non-existent"}, "Add the key to the Secret or ConfigMap, or remove it from the volume's items."},
+	{[]string{`secret "`, `configmap "`}, "Create the Secret or ConfigMap in the Pod's namespace, correct its name in the volume, or mark the volume optional."},
+	{[]string{"multi-attach"}, "The volume is still attached to another Node. Stop the Pod that holds it, and give a Deployment with a ReadWriteOnce claim the Recreate strategy."},
+	{[]string{"hostpath"}, "Create the path on the Node, or correct the hostPath volume's path or type."},
+}
+
+// blockedStart finds a Pod whose kubelet cannot prepare its volumes or its sandbox, which only Events tell.
+func (d *Diagnosis) blockedStart(pod *snapshot.Object, since time.Time) *symptom {
+	event, ok := d.lastEvent(pod, "FailedMount", "FailedAttachVolume", "FailedMapVolume", "FailedCreatePodSandBox", "NetworkNotReady",
+		"SuccessfulAttachVolume", "Pulling", "Pulled", "Created", "Started")
+	if !ok || event.Type != "Warning" && !strings.HasPrefix(event.Reason, "Failed") {
+		return nil
+	}
+	for _, c := range containersOf(pod) {
+		if c.running.Exists() || c.terminated.Exists() {
+			return nil
+		}
+	}
+	// The kubelet's periodic "timed out waiting" summary hides the Event that says why.
+	if specific, ok := d.lastEventWhere(pod, func(e snapshot.Event) bool {
+		return (e.Reason == "FailedMount" || e.Reason == "FailedAttachVolume") && !mentions(e.Message, "unable to attach or mount")
+	}); ok && mentions(event.Message, "unable to attach or mount") {
+		event = specific
+	}
+	if d.within(mountTime, since) && !mentions(event.Message, `" not found`, "non-existent") {
+		return nil
+	}
+	s := &symptom{
+		check: "volume-mount", severity: result.Error, state: event.Reason, predicate: "cannot mount a volume", detail: quote(event.Message),
+		since: since, evidence: []string{describeEvent(event)}, suspects: []snapshot.Ref{nodeOf(pod)},
+		fix: advise(mountAdvice, event.Message, "Check the storage backend, and the log of its CSI driver on "+nodeOf(pod).String()+"."),
+	}
+	if event.Reason == "FailedCreatePodSandBox" || event.Reason == "NetworkNotReady" {
+		s.check, s.predicate = "pod-stuck", "cannot get a sandbox"
+		s.fix = "Check the network plugin, its free addresses and the container runtime on " + nodeOf(pod).String() + "."
+	}
+	return s
+}
+
+func (d *Diagnosis) unreadyPod(pod *snapshot.Object) *symptom {
+	ready := conditionOf(pod, "Ready")
+	if !ready.isFalse() || !restartsAlways(pod) || d.within(settleTime+startupAllowance(pod), cmp.Or(ready.since, pod.Created())) {
+		return nil
+	}
+	s := &symptom{
+		check: "pod-not-ready", severity: result.Error, state: "NotReady", predicate: "is not ready", detail: ready.explanation(),
+		since: ready.since, evidence: []string{ready.String()}, suspects: []snapshot.Ref{nodeOf(pod)},
+		fix: "Find out why with " + d.describeCommand(pod.Ref) + ". Until it is ready, Services send it no traffic.",
+	}
+	if controller := d.controllerOf(pod); controller != nil && replicasOf(controller).ready > 0 {
+		s.severity = result.Warning
+	}
+	var unready []string
+	for _, c := range containersOf(pod) {
+		if !c.ready && c.running.Exists() {
+			unready = append(unready, c.name)
+		}
+	}
+	if len(unready) > 0 {
+		s.detail = "the probes of container " + plaintext.List(unready, 3) + " do not pass"
+		s.fix = "Compare the probe's port and path with what the container serves, and read its log: " + d.logsCommand(pod, unready[0], false) + "."
+	}
+	if event, ok := d.lastEvent(pod, "Unhealthy"); ok {
+		s.evidence = append(s.evidence, describeEvent(event))
+	}
+	return s
+}
+
+func restartsAlways(pod *snapshot.Object) bool {
+	return cmp.Or(pod.Get("spec", "restartPolicy").Str(), "Always") == "Always"
+}
+
+// startupAllowance is the longest that the Pod's own probes expect it to take.
+func startupAllowance(pod *snapshot.Object) time.Duration {
+	var seconds int64
+	for spec := range pod.Get("spec", "containers").Items() {
+		seconds = max(seconds, spec.Get("readinessProbe", "initialDelaySeconds").IntOr(0))
+		if probe := spec.Get("startupProbe"); probe.Exists() {
+			seconds = max(seconds, probe.Get("initialDelaySeconds").IntOr(0)+probe.Get("failureThreshold").IntOr(3)*probe.Get("periodSeconds").IntOr(10))
+		}
+	}
+	return time.Duration(seconds) * time.Second
+}

@@ -1,0 +1,194 @@
+// Package status finds what is failing, from what controllers and kubelets wrote in statuses and Events.
+//
+// Each check looks at one object and gives symptoms. Symptoms are then folded: under the symptom of another object
+// that explains them, and by subject and check.
+package status
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"kwhy.dev/kwhy/analyze/internal/subject"
+	"kwhy.dev/kwhy/analyze/result"
+	"kwhy.dev/kwhy/loader/snapshot"
+)
+
+// settleTime is how long something may be starting, stopping or waiting before that alone is a fault.
+// States that name an error, such as CrashLoopBackOff, count at once.
+const settleTime = 5 * time.Minute
+
+// symptom is one thing that is wrong with one object.
+type symptom struct {
+	check    string
+	severity result.Severity
+	object   snapshot.Ref
+	// state is a word or two for a table, such as "CrashLoopBackOff".
+	state string
+	// predicate completes a sentence about the object, in the singular: "is in a crash loop". detail follows a colon.
+	predicate, detail string
+	fix               string
+	evidence          []string
+	since             time.Time
+	// origin is where it was seen, for an object that is not in the snapshot itself.
+	origin snapshot.Origin
+	// suspects are objects that would explain this symptom if they, or something that they control, were failing.
+	suspects []snapshot.Ref
+	// past marks the remains of a failure, such as an evicted Pod, which explain nothing about the present.
+	past bool
+}
+
+// Diagnosis is the state of every object in a snapshot. It is safe for concurrent use.
+type Diagnosis struct {
+	snap     *snapshot.Snapshot
+	subjects *subject.Index
+	now      time.Time
+
+	// symptoms are sorted worst first.
+	symptoms []*symptom
+	// own has each object's worst symptom; below has the worst present one among the objects that it controls.
+	own, below map[snapshot.Ref]*symptom
+
+	claimUsers func() map[snapshot.Ref][]string
+	logs       func() map[snapshot.Log]string
+	largest    func() nodeSizes
+	// successes remembers lastSuccess, as a CronJob may keep thousands of failed Jobs.
+	successes map[snapshot.Ref]time.Time
+}
+
+// Diagnose examines every object.
+func Diagnose(snap *snapshot.Snapshot, subjects *subject.Index) *Diagnosis {
+	d := &Diagnosis{
+		snap: snap, subjects: subjects, now: snap.Now(),
+		own: map[snapshot.Ref]*symptom{}, below: map[snapshot.Ref]*symptom{}, successes: map[snapshot.Ref]time.Time{},
+	}
+	d.claimUsers, d.logs, d.largest = sync.OnceValue(d.findClaimUsers), sync.OnceValue(d.listLogs), sync.OnceValue(d.measureNodes)
+	for _, o := range snap.Objects() {
+		if !o.GroupKind().IsEvent() {
+			d.add(o.Ref, d.examine(o)...)
+		}
+	}
+	d.examineUncollectedAutoscalers()
+	d.examineReleases()
+	d.blameNamespaceContents()
+	slices.SortStableFunc(d.symptoms, func(a, b *symptom) int { return a.severity.Rank() - b.severity.Rank() })
+	for _, s := range slices.Backward(d.symptoms) {
+		d.own[s.object] = s
+		if s.past || s.severity == result.Info {
+			continue
+		}
+		for _, link := range subjects.Chain(s.object)[1:] {
+			if !link.Is(snapshot.Node) {
+				d.below[link.Ref] = s
+			}
+		}
+	}
+	return d
+}
+
+func (d *Diagnosis) add(object snapshot.Ref, symptoms ...*symptom) {
+	for _, s := range symptoms {
+		if s != nil {
+			s.object = object
+			d.symptoms = append(d.symptoms, s)
+		}
+	}
+}
+
+// examine gives an object's symptoms, among which nil stands for a check that passed.
+func (d *Diagnosis) examine(o *snapshot.Object) []*symptom {
+	if deadline := deletionTime(o); !deadline.IsZero() {
+		// What is on its way out is expected to be unready.
+		return []*symptom{d.stuckDeletion(o, deadline)}
+	}
+	if o.Get("status").IsEmpty() {
+		return nil
+	}
+	switch o.GroupKind() {
+	case snapshot.Pod:
+		return []*symptom{d.podSymptom(o)}
+	case snapshot.Deployment, snapshot.ReplicaSet, snapshot.StatefulSet, snapshot.DaemonSet, replicationController, rollout:
+		return []*symptom{d.workloadSymptom(o)}
+	case snapshot.Job:
+		return []*symptom{d.jobSymptom(o)}
+	case snapshot.Node:
+		return []*symptom{d.unreadyNode(o), nodePressure(o)}
+	case snapshot.PersistentVolumeClaim:
+		return []*symptom{d.claimSymptom(o)}
+	case persistentVolume:
+		return []*symptom{failedVolume(o)}
+	case snapshot.Service:
+		return []*symptom{d.pendingLoadBalancer(o)}
+	case snapshot.HorizontalPodAutoscaler:
+		return []*symptom{d.autoscalerSymptom(o)}
+	case argoApplication:
+		return d.applicationSymptoms(o)
+	}
+	return []*symptom{d.conditionSymptom(o)}
+}
+
+var (
+	persistentVolume      = snapshot.GroupKind{Kind: "PersistentVolume"}
+	replicationController = snapshot.GroupKind{Kind: "ReplicationController"}
+	rollout               = snapshot.GroupKind{Group: "argoproj.io", Kind: "Rollout"}
+	argoApplication       = snapshot.GroupKind{Group: "argoproj.io", Kind: "Application"}
+)
+
+// within reports whether t lies no further than the window before the capture. An unknown time is long ago.
+func (d *Diagnosis) within(window time.Duration, t time.Time) bool {
+	return !t.IsZero() && d.now.Sub(t) < window
+}
+
+// lastEvent gives the newest Event about this very object, not an earlier one of its name, with one of the reasons.
+func (d *Diagnosis) lastEvent(o *snapshot.Object, reasons ...string) (snapshot.Event, bool) {
+	return d.lastEventWhere(o, func(event snapshot.Event) bool { return slices.Contains(reasons, event.Reason) })
+}
+
+func (d *Diagnosis) lastEventWhere(o *snapshot.Object, matches func(snapshot.Event) bool) (snapshot.Event, bool) {
+	for _, event := range slices.Backward(d.snap.EventsOf(o.Ref)) {
+		if (event.SubjectUID == o.UID || event.SubjectUID == "" || o.UID == "") && matches(event) {
+			return event, true
+		}
+	}
+	return snapshot.Event{}, false
+}
+
+// controllerOf gives the object's controller, if that is in the snapshot.
+func (d *Diagnosis) controllerOf(o *snapshot.Object) *snapshot.Object {
+	owner, _ := d.snap.Controller(o)
+	return d.snap.Get(owner.Ref)
+}
+
+func deletionTime(o *snapshot.Object) time.Time { return o.Get("metadata", "deletionTimestamp").Time() }
+
+// condition is one entry of status.conditions. The zero value is an absent one.
+type condition struct {
+	name, status, reason, message string
+	since                         time.Time
+	raw                           snapshot.Value
+}
+
+func readCondition(raw snapshot.Value) condition {
+	c := condition{raw: raw}
+	for key, field := range raw.Fields() {
+		switch key {
+		case "type":
+			c.name = field.Str()
+		case "status":
+			c.status = field.Str()
+		case "reason":
+			c.reason = field.Str()
+		case "message":
+			c.message = field.Str()
+		case "lastTransitionTime":
+			c.since = field.Time()
+		}
+	}
+	return c
+}
+
+func conditionOf(o *snapshot.Object, name string) condition { return readCondition(o.Condition(name)) }
+
+// YAML reads an unquoted True as a boolean, hence the two spellings.
+func (c condition) isTrue() bool  { return c.status == "True" || c.status == "true" }
+func (c condition) isFalse() bool { return c.status == "False" || c.status == "false" }

@@ -1,0 +1,128 @@
+package status
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"kwhy.dev/kwhy/analyze/result"
+	"kwhy.dev/kwhy/internal/plaintext"
+	"kwhy.dev/kwhy/loader/snapshot"
+)
+
+// provisionTime is how long a claim may wait for its volume without any complaint from the provisioner.
+const provisionTime = time.Minute
+
+var storageClass = snapshot.GroupKind{Group: "storage.k8s.io", Kind: "StorageClass"}
+
+func (d *Diagnosis) claimSymptom(claim *snapshot.Object) *symptom {
+	switch claim.Get("status", "phase").Str() {
+	case "Pending":
+		return d.pendingClaim(claim)
+	case "Lost":
+		return &symptom{
+			check: "unbound-claim", severity: result.Error, state: "Lost", predicate: "has lost its volume",
+			detail: "PersistentVolume " + claim.Get("spec", "volumeName").Str() + " is gone, or bound to another claim", evidence: []string{"phase Lost"},
+			fix: "Create the PersistentVolume again, pointing at the same storage, or restore the data into a new claim.",
+		}
+	}
+	return nil
+}
+
+func (d *Diagnosis) pendingClaim(claim *snapshot.Object) *symptom {
+	class := storageClass.Named("", cmp.Or(claim.Annotation("volume.beta.kubernetes.io/storage-class"), claim.Get("spec", "storageClassName").Str()))
+	event, hasEvent := d.lastEvent(claim, "ProvisioningFailed", "FailedBinding", "VolumeMismatch", "WaitForFirstConsumer", "WaitForPodScheduled")
+	waitEvent := event.Reason == "WaitForFirstConsumer" || event.Reason == "WaitForPodScheduled"
+	failed, classMissing := hasEvent && !waitEvent, class.Name != "" && d.snap.Presence(class) == snapshot.Missing
+	definition, placed := d.snap.Get(class), claim.Annotation("volume.kubernetes.io/selected-node") != ""
+	waitsForPod := waitEvent || definition != nil && definition.Get("volumeBindingMode").Str() == "WaitForFirstConsumer"
+	if !failed && (waitsForPod && !placed || !classMissing && d.within(provisionTime, claim.Created())) {
+		return nil
+	}
+	s := &symptom{
+		check: "unbound-claim", severity: result.Warning, state: "Pending", predicate: "is not bound to a volume",
+		since: claim.Created(), evidence: []string{"phase Pending" + d.lasting(claim.Created())},
+	}
+	if failed {
+		s.severity, s.detail = result.Error, quote(event.Message)
+		s.evidence = append(s.evidence, describeEvent(event))
+	}
+	provisioner := cmp.Or(claim.Annotation("volume.kubernetes.io/storage-provisioner"), claim.Annotation("volume.beta.kubernetes.io/storage-provisioner"))
+	if definition != nil {
+		provisioner = definition.Get("provisioner").Str()
+	}
+	switch volume := claim.Get("spec", "volumeName").Str(); {
+	case volume != "":
+		s.fix = fmt.Sprintf("Check that PersistentVolume %s exists, is free, and matches the claim's class, size and access modes.", volume)
+	case classMissing || mentions(event.Message, "storageclass") && mentions(event.Message, "not found"):
+		s.severity, s.detail = result.Error, class.String()+" does not exist"
+		s.fix = "Create that StorageClass, or create the claim again with one that exists: a claim's class cannot be changed."
+	case class.Name == "" || provisioner == "kubernetes.io/no-provisioner":
+		s.fix = "Create a PersistentVolume that matches the claim, or give the claim a StorageClass that provisions one."
+	case provisioner != "":
+		s.fix = fmt.Sprintf("Check that the provisioner %s is running, and read its log.", provisioner)
+	default:
+		s.fix = fmt.Sprintf("Look at %s, which is not in the snapshot. If it binds on WaitForFirstConsumer, the claim only waits for a Pod.", class)
+		if !failed && !placed && len(d.claimUsers()[claim.Ref]) == 0 {
+			s.severity = result.Info
+		}
+	}
+	return s
+}
+
+// areProvisioning reports whether the claims are all in the snapshot and in order, so that waiting for them is normal.
+func (d *Diagnosis) areProvisioning(claims []snapshot.Ref) bool {
+	pending := false
+	for _, ref := range claims {
+		claim := d.snap.Get(ref)
+		if claim == nil || d.claimSymptom(claim) != nil {
+			return false
+		}
+		pending = pending || d.within(settleTime, claim.Created())
+	}
+	return pending
+}
+
+func claimsOf(pod *snapshot.Object) []snapshot.Ref {
+	var claims []snapshot.Ref
+	for volume := range pod.Get("spec", "volumes").Items() {
+		name := volume.Get("persistentVolumeClaim", "claimName").Str()
+		if volume.Get("ephemeral").Exists() {
+			name = pod.Name + "-" + volume.Get("name").Str()
+		}
+		if ref := snapshot.PersistentVolumeClaim.Named(pod.Namespace, name); name != "" && !slices.Contains(claims, ref) {
+			claims = append(claims, ref)
+		}
+	}
+	return claims
+}
+
+// findClaimUsers gives the names of the Pods that mount each claim.
+func (d *Diagnosis) findClaimUsers() map[snapshot.Ref][]string {
+	users := map[snapshot.Ref][]string{}
+	for _, pod := range d.snap.OfKind(snapshot.Pod) {
+		for _, claim := range claimsOf(pod) {
+			users[claim] = append(users[claim], pod.Name)
+		}
+	}
+	return users
+}
+
+func (d *Diagnosis) describeUsers(claim snapshot.Ref) string {
+	if users := d.claimUsers()[claim]; len(users) > 0 {
+		return " (" + plaintext.List(users, 3) + ")"
+	}
+	return ""
+}
+
+func failedVolume(volume *snapshot.Object) *symptom {
+	if volume.Get("status", "phase").Str() != "Failed" {
+		return nil
+	}
+	return &symptom{
+		check: "volume-failed", severity: result.Warning, state: "Failed", predicate: "could not be reclaimed",
+		detail: quote(volume.Get("status", "message").Str()), since: volume.Get("status", "lastPhaseTransitionTime").Time(), evidence: []string{"phase Failed"},
+		fix: "Release the storage behind it by hand, then delete the PersistentVolume.",
+	}
+}

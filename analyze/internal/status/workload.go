@@ -1,0 +1,177 @@
+package status
+
+import (
+	"fmt"
+	"time"
+
+	"kwhy.dev/kwhy/analyze/result"
+	"kwhy.dev/kwhy/internal/plaintext"
+	"kwhy.dev/kwhy/loader/snapshot"
+)
+
+// replicas counts the Pods of a workload. It is not known for an object that keeps no such count.
+type replicas struct {
+	known                   bool
+	desired, created, ready int64
+}
+
+func replicasOf(o *snapshot.Object) replicas {
+	status := o.Get("status")
+	switch o.GroupKind() {
+	case snapshot.DaemonSet:
+		return replicas{true, status.Get("desiredNumberScheduled").IntOr(0), status.Get("currentNumberScheduled").IntOr(0), status.Get("numberReady").IntOr(0)}
+	case snapshot.Deployment, snapshot.ReplicaSet, snapshot.StatefulSet, replicationController, rollout:
+		ready := max(status.Get("readyReplicas").IntOr(0), status.Get("availableReplicas").IntOr(0))
+		return replicas{true, o.Get("spec", "replicas").IntOr(1), status.Get("replicas").IntOr(0), ready}
+	}
+	return replicas{}
+}
+
+func (r replicas) complete() bool { return r.known && r.ready >= r.desired }
+
+func (r replicas) String() string { return fmt.Sprintf("%d/%d ready", r.ready, r.desired) }
+
+func (d *Diagnosis) workloadSymptom(o *snapshot.Object) *symptom {
+	count := replicasOf(o)
+	if count.desired == 0 {
+		return nil
+	}
+	if s := d.creationFailure(o, count.created < count.desired); s != nil {
+		return s
+	}
+	if o.Get("spec", "paused").True() {
+		return nil
+	}
+	if s := d.stuckRollout(o, count); s != nil {
+		return s
+	}
+	return d.unavailable(o, count)
+}
+
+var creationAdvice = []advice{
+	{[]string{"must specify"}, "The namespace's ResourceQuota demands requests or limits: add them to every container, or add a LimitRange with defaults."},
+	{[]string{"exceeded quota"}, "Raise the ResourceQuota that the message names, or lower what the namespace's Pods request."},
+	{[]string{"error looking up service account"}, "Create the ServiceAccount, or correct serviceAccountName in the Pod's template."},
+	{[]string{"priorityclass"}, "Create the PriorityClass, or correct priorityClassName in the Pod's template."},
+	{[]string{"podsecurity", "security context constraint"}, "Change the Pod's securityContext as the message asks, or relax the namespace's security policy."},
+	{[]string{"failed calling webhook"}, "An admission webhook does not answer: bring its Pods back, or remove its configuration if it was uninstalled."},
+	{[]string{"denied the request", "denied request"}, "Change the Pod's template to satisfy the admission policy that the message names."},
+}
+
+// creationFailure finds a controller whose Pods the API server refuses. Only ReplicaSets keep that as a condition.
+func (d *Diagnosis) creationFailure(o *snapshot.Object, short bool) *symptom {
+	s := &symptom{check: "pod-create-failed", severity: result.Error, state: "FailedCreate", predicate: "cannot create Pods"}
+	if failure := conditionOf(o, "ReplicaFailure"); failure.isTrue() && failure.reason != "FailedDelete" {
+		if owner := d.controllerOf(o); owner != nil && owner.Condition("ReplicaFailure").Get("status").True() {
+			return nil // Its Deployment repeats the condition.
+		}
+		s.detail, s.since, s.evidence = failure.explanation(), failure.since, []string{failure.String()}
+	} else {
+		if !short || o.Is(snapshot.ReplicaSet) {
+			return nil
+		}
+		event, _ := d.lastEvent(o, "FailedCreate", "SuccessfulCreate")
+		if event.Reason != "FailedCreate" {
+			return nil
+		}
+		s.detail, s.since, s.evidence = quote(event.Message), event.Object.Created(), []string{describeEvent(event)}
+	}
+	s.fix = advise(creationAdvice, s.detail, "Correct what the API server objects to in the Pod's template.")
+	return s
+}
+
+func (d *Diagnosis) stuckRollout(o *snapshot.Object, count replicas) *symptom {
+	s := &symptom{check: "rollout-stuck", severity: result.Error, state: "Stuck", suspects: []snapshot.Ref{o.Ref}}
+	switch progressing := conditionOf(o, "Progressing"); {
+	case o.Is(rollout) && o.Get("status", "phase").Str() == "Degraded":
+		s.predicate, s.detail, s.since = "is degraded", quote(o.Get("status", "message").Str()), progressing.since
+		s.evidence = []string{"phase Degraded, with " + count.String()}
+		s.fix = "See which step or analysis failed with " + command("kubectl argo rollouts get rollout", o.Ref) + ", then fix or revert the change."
+	case progressing.isFalse() && !isStale(o, progressing):
+		s.predicate, s.detail, s.since = "has a rollout that is stuck", progressing.explanation(), progressing.since
+		s.evidence = []string{progressing.String(), count.String()}
+		s.fix = "Find out why the new Pods do not become ready with " + d.describeCommand(o.Ref) + ", then fix or revert the change."
+	default:
+		return nil
+	}
+	return s
+}
+
+// isStale reports whether the controller has yet to look at the object's latest spec.
+func isStale(o *snapshot.Object, c condition) bool {
+	observed := c.raw.Get("observedGeneration").IntOr(o.Get("status", "observedGeneration").IntOr(0))
+	return observed > 0 && observed < o.Get("metadata", "generation").IntOr(0)
+}
+
+// unavailable finds a workload that has long lacked Pods. It stands alone only where no Pod says why.
+func (d *Diagnosis) unavailable(o *snapshot.Object, count replicas) *symptom {
+	if count.complete() {
+		return nil
+	}
+	if _, controlled := d.snap.Controller(o); controlled && o.Is(snapshot.ReplicaSet) {
+		return nil
+	}
+	changed, readyPods := d.surveyPods(o)
+	progressing := conditionOf(o, "Progressing")
+	deadline := time.Duration(o.Get("spec", "progressDeadlineSeconds").IntOr(600)) * time.Second
+	rolling := progressing.isTrue() && progressing.reason != "NewReplicaSetAvailable" && d.within(deadline, progressing.raw.Get("lastUpdateTime").Time())
+	if rolling || changed.IsZero() || d.within(settleTime, changed) || readyPods >= count.desired {
+		return nil
+	}
+	s := &symptom{
+		check: "workload-unavailable", severity: result.Warning, state: "Unavailable", suspects: []snapshot.Ref{o.Ref},
+		predicate: fmt.Sprintf("has %d of %s ready", count.ready, plaintext.Count(count.desired, "Pod")),
+		evidence:  []string{"status shows " + count.String()},
+		fix:       "Look for the reason in its events and its Pods: " + d.describeCommand(o.Ref) + ".",
+	}
+	if !d.snap.Collected(snapshot.Pod, o.Namespace) {
+		s.fix = "Collect its Pods and Events, which would say why; this snapshot lacks the Pods."
+	}
+	if available := conditionOf(o, "Available"); available.isFalse() {
+		s.since, s.evidence = available.since, append(s.evidence, available.String())
+	}
+	if count.ready == 0 {
+		s.severity = result.Error
+	}
+	return s
+}
+
+// surveyPods gives when the workload or one of its Pods last changed, and how many of the Pods are ready.
+// A Pod that the checks let pass although it is unready, such as one with a long startup probe, counts as changing now.
+func (d *Diagnosis) surveyPods(workload *snapshot.Object) (changed time.Time, ready int64) {
+	note := func(t time.Time) {
+		if t.After(changed) {
+			changed = t
+		}
+	}
+	note(workload.Created())
+	note(conditionOf(workload, "Available").since)
+	for entry := range workload.Get("metadata", "managedFields").Items() {
+		note(entry.Get("time").Time())
+	}
+	for _, pod := range d.podsOf(workload) {
+		phase := pod.Get("status", "phase").Str()
+		switch deleted := deletionTime(pod); {
+		case !deleted.IsZero():
+			note(deleted)
+		case phase == "Failed" || phase == "Succeeded":
+		case conditionOf(pod, "Ready").isTrue():
+			ready++
+		case d.podSymptom(pod) == nil:
+			note(d.now)
+		}
+	}
+	return changed, ready
+}
+
+func (d *Diagnosis) podsOf(workload *snapshot.Object) []*snapshot.Object {
+	var pods []*snapshot.Object
+	for _, child := range d.snap.Children(workload.Ref) {
+		if child.Is(snapshot.Pod) {
+			pods = append(pods, child)
+		} else if child.Is(snapshot.ReplicaSet) && !workload.Is(snapshot.ReplicaSet) {
+			pods = append(pods, d.podsOf(child)...)
+		}
+	}
+	return pods
+}
