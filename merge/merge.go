@@ -71,6 +71,11 @@ func Open(ctx context.Context, options Options) (*Sources, error) {
 	return s, nil
 }
 
+// NeedsSnapshot reports whether there is nothing to merge without a snapshot, or a spec was named in one.
+func (s *Sources) NeedsSnapshot() bool {
+	return len(s.named) == 0 || slices.ContainsFunc(s.named, func(named argument) bool { return named.inSnapshot != nil })
+}
+
 // Merge merges the named specs, then those of the snapshot, which may be nil. A broken spec in the snapshot is a
 // problem, never an error.
 func (s *Sources) Merge(ctx context.Context, snap *snapshot.Snapshot) (*Result, error) {

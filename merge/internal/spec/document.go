@@ -36,9 +36,7 @@ func (r *Reader) readSpec(root *yaml.Node, written string, place Place) {
 		}
 	}
 	kind, body := kindInfos[document.Kind], child(root, "spec")
-	if body != nil {
-		document.Body = expanded(body)
-	}
+	document.Body = expanded(cmp.Or(body, &yaml.Node{Kind: yaml.MappingNode}))
 	settings := append([]string{"uri"}, kind.settings...)
 	for _, p := range d.mapPairs(body, "spec") {
 		path := "spec." + p.key.Value

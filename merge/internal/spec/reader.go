@@ -134,25 +134,30 @@ func (r *Reader) readHolder(ctx context.Context, node *yaml.Node, kind string, p
 	}
 }
 
-// ReadKey reads the value of one key of a ConfigMap or Secret, if it looks like a spec, and gives it as plain text.
-func (r *Reader) ReadKey(ctx context.Context, value string, encoded bool, place Place) string {
+// ReadKey reads the value of one key of a ConfigMap or Secret, if it looks like a spec.
+func (r *Reader) ReadKey(ctx context.Context, value string, encoded bool, place Place) {
 	key := path.Base(place.Key)
-	if encoded {
-		decoded, err := base64.StdEncoding.DecodeString(strings.TrimSpace(value))
-		if err != nil {
-			if IsSpecKey(key) {
-				r.Fail(place, 1, "", "the value is not base64"+syntaxHint(value))
-			}
-			return ""
-		}
-		value = string(decoded)
+	switch plain, readable := PlainText(value, encoded); {
+	case MentionsSpec(plain):
+		r.Read(ctx, []byte(plain), place)
+	case !IsSpecKey(key):
+	case !readable:
+		r.Fail(place, 1, "", "the value is not base64"+syntaxHint(value))
+	case key != "preflight.yaml" && strings.TrimSpace(plain) != "": // other tools use that name too
+		r.Fail(place, 1, plain, "the value is not a Troubleshoot spec"+syntaxHint(plain))
 	}
-	if MentionsSpec(value) {
-		r.Read(ctx, []byte(value), place)
-	} else if strings.HasSuffix(key, "-spec") && IsSpecKey(key) && strings.TrimSpace(value) != "" {
-		r.Fail(place, 1, value, "the value is not a Troubleshoot spec"+syntaxHint(value))
+}
+
+// PlainText gives the value of a key, decoded if it is in base64.
+func PlainText(value string, encoded bool) (plain string, readable bool) {
+	if !encoded {
+		return value, true
 	}
-	return value
+	decoded, err := base64.StdEncoding.DecodeString(strings.TrimSpace(value))
+	if err != nil {
+		return "", false
+	}
+	return string(decoded), true
 }
 
 // SpecKeys are the keys under which upstream looks for specs.
