@@ -2,12 +2,13 @@
 package loader
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"io"
 	"io/fs"
 	"time"
 
+	"kwhy.dev/kwhy/loader/internal/limit"
 	"kwhy.dev/kwhy/loader/snapshot"
 )
 
@@ -42,6 +43,21 @@ type Limits struct {
 	Entries, ArchiveDepth, DocumentDepth int
 }
 
+// DefaultLimits gives the limits that a zero field stands for.
+func DefaultLimits() Limits { return Limits(limit.Defaults()) }
+
+func (l Limits) withDefaults() limit.Set {
+	defaults := limit.Defaults()
+	return limit.Set{
+		UnpackedBytes: cmp.Or(l.UnpackedBytes, defaults.UnpackedBytes),
+		FileBytes:     cmp.Or(l.FileBytes, defaults.FileBytes),
+		AliasBytes:    cmp.Or(l.AliasBytes, defaults.AliasBytes),
+		Entries:       cmp.Or(l.Entries, defaults.Entries),
+		ArchiveDepth:  cmp.Or(l.ArchiveDepth, defaults.ArchiveDepth),
+		DocumentDepth: cmp.Or(l.DocumentDepth, defaults.DocumentDepth),
+	}
+}
+
 // Tree is a source that holds manifests rather than a capture: a folder, a single file's folder, or an archive.
 type Tree struct {
 	// FS is rooted at the source. For an archive it is in memory, and nothing outside it may be read.
@@ -52,6 +68,8 @@ type Tree struct {
 	Prefix string
 	// Files lists the regular files of the source, as paths in FS, sorted.
 	Files []string
+	// Objects holds what the Files declare when they are read as plain manifests. A Renderer must not change them.
+	Objects []*snapshot.Object
 }
 
 // Reader parses one file, or rendered text, as the loader parses every manifest.
@@ -75,9 +93,4 @@ type Renderer interface {
 	// Render gets every Tree among the sources at once, with the objects of the other sources, because an
 	// Application in one source may name a path in another. It gives one Rendered for each Tree.
 	Render(ctx context.Context, trees []Tree, captured []*snapshot.Object, reader Reader) ([]Rendered, error)
-}
-
-// Load reads sources into one snapshot. A source is an archive, a folder, a file, or "-" for Options.Stdin.
-func Load(ctx context.Context, sources []string, options Options) (*snapshot.Snapshot, error) {
-	return nil, errors.New("PENDING")
 }

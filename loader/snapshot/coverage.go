@@ -13,7 +13,7 @@ type Coverage struct {
 	Failures []Failure `json:"failures,omitempty"`
 }
 
-// Failure is a collection that was tried and failed. An empty Namespace means all of them.
+// Failure is a collection that was tried and failed. An empty Namespace means all that Coverage does not list.
 type Failure struct {
 	Namespace string `json:"namespace,omitempty"`
 	Message   string `json:"message"`
@@ -37,12 +37,12 @@ func (s *Snapshot) Collected(kind GroupKind, namespace string) bool {
 	if !ok {
 		return false
 	}
+	_, listed := slices.BinarySearch(coverage.Namespaces, namespace)
 	for _, failure := range coverage.Failures {
-		if failure.Namespace == "" || failure.Namespace == namespace {
+		if failure.Namespace == namespace || failure.Namespace == "" && !listed {
 			return false
 		}
 	}
-	_, listed := slices.BinarySearch(coverage.Namespaces, namespace)
 	return coverage.Everywhere || listed
 }
 

@@ -24,6 +24,22 @@ func (gk GroupKind) IsEvent() bool {
 	return gk.Kind == "Event" && (gk.Group == "" || gk.Group == "events.k8s.io")
 }
 
+// withoutTwinEvents drops the events.k8s.io view of each Event that is also there in the core API.
+func withoutTwinEvents(copies []*Object) []*Object {
+	isNewer := func(o *Object) bool { return o.Group != "" && o.GroupKind().IsEvent() }
+	if !slices.ContainsFunc(copies, isNewer) {
+		return copies
+	}
+	// Both views have one name and one uid, and the name survives a capture that drops uids.
+	core := map[[2]string]bool{}
+	for _, o := range copies {
+		if o.Is(GroupKind{Kind: "Event"}) {
+			core[[2]string{o.Namespace, o.Name}] = true
+		}
+	}
+	return slices.DeleteFunc(copies, func(o *Object) bool { return isNewer(o) && core[[2]string{o.Namespace, o.Name}] })
+}
+
 // Events gives the events of one namespace, oldest first. Each namespace is decoded once, when it is first asked for.
 func (s *Snapshot) Events(namespace string) []Event { return s.eventsIn(namespace).all }
 

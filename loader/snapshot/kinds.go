@@ -115,7 +115,7 @@ func (s *Snapshot) Namespaced(kind GroupKind) bool { return s.Kind(kind).Namespa
 
 // RefTo names an object, dropping the namespace if its kind is cluster-scoped.
 func (s *Snapshot) RefTo(kind GroupKind, namespace, name string) Ref {
-	if !s.Namespaced(kind) {
+	if kind = CurrentKind(kind); !s.Namespaced(kind) {
 		namespace = ""
 	}
 	return kind.Named(namespace, name)

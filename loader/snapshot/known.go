@@ -51,6 +51,39 @@ var knownKinds = sync.OnceValue(func() map[GroupKind]KindInfo {
 	return kinds
 })
 
+// KnownKind looks a kind up among those that are built into Kubernetes or well known.
+func KnownKind(kind GroupKind) (KindInfo, bool) {
+	info, ok := knownKinds()[kind]
+	return info, ok
+}
+
+// KnownResource is KnownKind by group and plural.
+func KnownResource(group, plural string) (KindInfo, bool) {
+	for _, info := range knownKinds() {
+		if info.Plural == plural && info.Group == group {
+			return info, true
+		}
+	}
+	return KindInfo{}, false
+}
+
+// CurrentKind gives the kind under which an object is filed. Kinds that have left the extensions group are filed in
+// the group that they moved to, because a cluster that serves both serves the same objects.
+func CurrentKind(kind GroupKind) GroupKind {
+	if kind.Group != "extensions" {
+		return kind
+	}
+	switch kind.Kind {
+	case "Deployment", "DaemonSet", "ReplicaSet":
+		kind.Group = "apps"
+	case "Ingress", "NetworkPolicy":
+		kind.Group = "networking.k8s.io"
+	case "PodSecurityPolicy":
+		kind.Group = "policy"
+	}
+	return kind
+}
+
 // PodTemplatePath gives the keys that lead to the pod template of a workload kind, and none for a Pod, which is its own.
 func PodTemplatePath(kind GroupKind) (keys []string, ok bool) {
 	switch kind {

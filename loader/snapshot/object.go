@@ -23,14 +23,20 @@ type Origin struct {
 	// capture's root; for a manifest it starts at the working directory, where the file lies below that.
 	File string `json:"file"`
 	Line int    `json:"line"`
+	// Template is the chart template that a "# Source:" comment names above output that was already rendered.
+	Template string `json:"template,omitempty"`
 }
 
-// String gives "file:line".
+// String gives "file:line", and the template if there is one.
 func (o Origin) String() string {
-	if o.Line == 0 {
-		return o.File
+	text := o.File
+	if o.Line != 0 {
+		text = fmt.Sprintf("%s:%d", o.File, o.Line)
 	}
-	return fmt.Sprintf("%s:%d", o.File, o.Line)
+	if o.Template != "" {
+		text += " (from " + o.Template + ")"
+	}
+	return text
 }
 
 // Tool is what turned files into manifests.
@@ -66,6 +72,7 @@ type Object struct {
 	// Render is set on a declared copy.
 	Render *Render
 
+	apiVersion                                 string
 	root, metadata, spec, status               Value
 	labels, annotations, owners, managedFields Value
 	copies                                     []*Object
@@ -77,7 +84,8 @@ func NewObject(document Value, origin Origin) (*Object, error) {
 	for key, field := range document.Fields() {
 		switch key {
 		case "apiVersion":
-			o.Group, o.Version = SplitAPIVersion(field.Str())
+			o.apiVersion = field.Str()
+			o.Group, o.Version = SplitAPIVersion(o.apiVersion)
 		case "kind":
 			o.Kind = field.Str()
 		case "metadata":
@@ -96,6 +104,7 @@ func NewObject(document Value, origin Origin) (*Object, error) {
 	case o.Name == "":
 		return nil, fmt.Errorf("the %s has no metadata.name", o.Kind)
 	}
+	o.Group = CurrentKind(o.GroupKind()).Group
 	return o, nil
 }
 
@@ -130,13 +139,8 @@ func (o *Object) readMetadata(metadata Value) {
 	}
 }
 
-// APIVersion gives "group/version", or the version alone for the core group.
-func (o *Object) APIVersion() string {
-	if o.Group == "" {
-		return o.Version
-	}
-	return o.Group + "/" + o.Version
-}
+// APIVersion gives the apiVersion that the object states.
+func (o *Object) APIVersion() string { return o.apiVersion }
 
 // Get follows map keys from the top of the object; with none it gives the whole object.
 func (o *Object) Get(keys ...string) Value {

@@ -33,6 +33,7 @@ func (s *Snapshot) Owners(o *Object) []Owner {
 		if owner.Version == "" || owner.Kind == "" || owner.Name == "" {
 			continue
 		}
+		owner.Group = CurrentKind(owner.GroupKind()).Group
 		// An owner reference has no namespace: it is the child's, unless the owner is cluster-scoped.
 		if s.Namespaced(owner.GroupKind()) {
 			owner.Namespace = o.Namespace

@@ -58,7 +58,7 @@ func New(contents Contents, copies []*Object) *Snapshot {
 	}
 	s.Namespace = cmp.Or(s.Namespace, "default")
 	s.learnKinds(copies)
-	s.collapse(copies)
+	s.collapse(withoutTwinEvents(copies))
 	for _, coverage := range s.Coverage {
 		s.coverage[coverage.GroupKind] = coverage
 	}

@@ -5,7 +5,8 @@ import (
 	"io"
 )
 
-// Source is one argument that was loaded.
+// Source is one argument that was loaded. An argument that holds several captures, or a capture and manifests,
+// gives one Source for each.
 type Source struct {
 	// Name is the argument, never as an absolute path.
 	Name string `json:"name"`

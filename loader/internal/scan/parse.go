@@ -1,0 +1,92 @@
+package scan
+
+import (
+	"context"
+	"runtime"
+	"sync"
+
+	"golang.org/x/sync/semaphore"
+
+	"kwhy.dev/kwhy/loader/internal/layout"
+	"kwhy.dev/kwhy/loader/internal/manifest"
+)
+
+const (
+	// bytesInFlight bounds the text that waits to be parsed. A larger file waits for all others, and goes alone.
+	bytesInFlight = 16 << 20
+	// largestPooled keeps the buffer of one huge file from outliving it.
+	largestPooled = 2 << 20
+)
+
+// parsers parse files while the goroutine that reads an archive goes on to the next.
+type parsers struct {
+	jobs    chan job
+	room    *semaphore.Weighted
+	workers sync.WaitGroup
+	buffers sync.Pool
+}
+
+type job struct {
+	file    *layout.File
+	content []byte
+	options manifest.Options
+	record  bool
+}
+
+func startParsers(ctx context.Context, counted func(objects int)) *parsers {
+	p := &parsers{jobs: make(chan job, 64), room: semaphore.NewWeighted(bytesInFlight)}
+	for range runtime.GOMAXPROCS(0) {
+		p.workers.Go(func() {
+			for job := range p.jobs {
+				job.run(ctx)
+				counted(len(job.file.Content.Objects))
+				p.room.Release(job.weight())
+				p.recycle(job.content)
+			}
+		})
+	}
+	return p
+}
+
+func (j job) weight() int64 { return int64(min(len(j.content), bytesInFlight)) }
+
+func (j job) run(ctx context.Context) {
+	lost := j.file.Content.Problems
+	if j.record {
+		j.file.Record = manifest.Value(ctx, j.content, j.options.Limits)
+	}
+	j.file.Content = manifest.Read(ctx, j.content, j.options)
+	if len(lost) > 0 {
+		j.file.Content.Cut(lost[0])
+	}
+}
+
+func (p *parsers) submit(ctx context.Context, j job) error {
+	if err := p.room.Acquire(ctx, j.weight()); err != nil {
+		return err
+	}
+	p.jobs <- j
+	return nil
+}
+
+// wait returns when every file is parsed. No more can be submitted.
+func (p *parsers) wait() {
+	close(p.jobs)
+	p.workers.Wait()
+}
+
+// buffer gives an empty slice with room for size bytes.
+func (p *parsers) buffer(size int) []byte {
+	if pooled, ok := p.buffers.Get().(*[]byte); ok {
+		if cap(*pooled) >= size {
+			return (*pooled)[:0]
+		}
+	}
+	return make([]byte, 0, size)
+}
+
+func (p *parsers) recycle(buffer []byte) {
+	if cap(buffer) <= largestPooled {
+		p.buffers.Put(&buffer)
+	}
+}
