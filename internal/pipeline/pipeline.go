@@ -39,11 +39,16 @@ type Run struct {
 	specs specState
 }
 
-// Open checks the rules, then loads the sources.
+// Open checks the rules and the specs, then loads the sources.
 func Open(ctx context.Context, settings Settings) (*Run, error) {
 	var err error
 	if settings.Analysis.Rules == nil {
 		if settings.Analysis.Rules, err = settings.compileRules(); err != nil {
+			return nil, err
+		}
+	}
+	if settings.Specs.Opened == nil {
+		if settings.Specs.Opened, err = settings.OpenSpecs(); err != nil {
 			return nil, err
 		}
 	}

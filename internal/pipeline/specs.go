@@ -2,8 +2,18 @@ package pipeline
 
 import (
 	"context"
+	"fmt"
+	"slices"
+	"sync"
 
+	"github.com/replicatedhq/troubleshoot/pkg/apis/troubleshoot/v1beta2"
+	"golang.org/x/sync/errgroup"
+
+	"kwhy.dev/kwhy/analyze/analyzers"
 	"kwhy.dev/kwhy/analyze/result"
+	"kwhy.dev/kwhy/internal/redaction"
+	"kwhy.dev/kwhy/loader/snapshot"
+	"kwhy.dev/kwhy/merge"
 	"kwhy.dev/kwhy/report"
 )
 
@@ -12,16 +22,111 @@ type SpecSettings struct {
 	Sources, Values, Namespaces []string
 	Selector, Mirror            string
 	NoSnapshotSpecs             bool
+	// Opened holds the specs once they are read. Set it for runs that share them, since stdin can be read only once.
+	Opened *merge.Sources
 }
 
-type specState struct{} // PENDING
+type specState struct {
+	once   sync.Once
+	merged *merge.Result
+	err    error
+}
+
+// mergedSpecs gives the specs of the settings and of the snapshot.
+func (r *Run) mergedSpecs(ctx context.Context) (*merge.Result, error) {
+	r.specs.once.Do(func() { r.specs.merged, r.specs.err = r.Settings.Specs.Opened.Merge(ctx, r.Snapshot) })
+	return r.specs.merged, r.specs.err
+}
 
 // Report gives the whole report, with the results of the specs' analyzers.
 func (r *Run) Report(ctx context.Context) (*result.Report, error) {
-	return r.Analysis.Report(ctx) // PENDING
+	var (
+		whole   *result.Report
+		specs   *merge.Result
+		results []result.AnalyzerResult
+	)
+	parts, ctx := errgroup.WithContext(ctx)
+	parts.Go(func() (err error) {
+		whole, err = r.Analysis.Report(ctx)
+		return err
+	})
+	parts.Go(func() error {
+		redactor, err := r.redactor(ctx)
+		if err != nil {
+			return err
+		}
+		specs = r.specs.merged
+		results, err = analyzers.Run(ctx, r.Snapshot, specs, redactor.Text)
+		return err
+	})
+	if err := parts.Wait(); err != nil {
+		return nil, err
+	}
+	whole.Analyzers = r.Analysis.Attribute(results)
+	for _, conflict := range specs.Conflicts {
+		whole.SpecConflicts = append(whole.SpecConflicts, result.SpecConflict{Message: conflict.Message, Origins: conflict.Origins})
+	}
+	whole.Problems, whole.Gaps = slices.Concat(whole.Problems, specs.Problems), slices.Concat(whole.Gaps, specs.Notices)
+	return whole, nil
 }
 
 // Masker hides the secrets of this run and the others, and applies the redactors of their specs.
 func (r *Run) Masker(ctx context.Context, others ...*Run) (*report.Masker, error) {
-	return report.NewMasker(nil, r.Snapshot), nil // PENDING
+	redactor, err := r.redactor(ctx, others...)
+	if err != nil {
+		return nil, err
+	}
+	return report.NewMasker(redactor, snapshotsOf(r, others)...), nil
+}
+
+// LostRedactors describes each redactor that could not be read, and so hides nothing.
+func (r *Run) LostRedactors(ctx context.Context) ([]string, error) {
+	specs, err := r.mergedSpecs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var lost []string
+	for _, dropped := range specs.Dropped {
+		if dropped.Section == "redactors" {
+			lost = append(lost, fmt.Sprintf("%s: %s", dropped.Origin, dropped.Message))
+		}
+	}
+	return lost, nil
+}
+
+func (r *Run) redactor(ctx context.Context, others ...*Run) (*redaction.Redactor, error) {
+	var all []redaction.Spec
+	for _, run := range append([]*Run{r}, others...) {
+		specs, err := run.mergedSpecs(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range specs.Redactors {
+			all = append(all, redactorSpec(entry))
+		}
+	}
+	return redaction.New(all, snapshotsOf(r, others)...)
+}
+
+func snapshotsOf(first *Run, others []*Run) []*snapshot.Snapshot {
+	snapshots := []*snapshot.Snapshot{first.Snapshot}
+	for _, other := range others {
+		snapshots = append(snapshots, other.Snapshot)
+	}
+	return snapshots
+}
+
+func redactorSpec(entry merge.Entry[*v1beta2.Redact]) redaction.Spec {
+	redact := entry.Value
+	spec := redaction.Spec{
+		Name: redact.Name, Origins: entry.Origins, Files: slices.Clone(redact.FileSelector.Files),
+		Values: redact.Removals.Values, YAMLPaths: redact.Removals.YamlPath,
+	}
+	if file := redact.FileSelector.File; file != "" {
+		spec.Files = append(spec.Files, file)
+	}
+	for _, regex := range redact.Removals.Regex {
+		spec.Patterns = append(spec.Patterns, redaction.Pattern{Selector: regex.Selector, Redactor: regex.Redactor})
+	}
+	return spec
 }
