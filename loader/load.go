@@ -145,9 +145,7 @@ func (l *loading) snapshot() (*snapshot.Snapshot, error) {
 	var covered []*coverage.Set
 	for index, p := range l.parts {
 		p.Objects = len(p.objects)
-		for _, o := range p.objects {
-			o.Origin.Source = index
-		}
+		setSource(p.objects, index)
 		for _, probe := range p.contents.Probes {
 			probe.Origin.Source = index
 			contents.Probes = append(contents.Probes, probe)
@@ -167,6 +165,12 @@ func (l *loading) snapshot() (*snapshot.Snapshot, error) {
 	}
 	contents.Coverage = coverage.Merge(covered)
 	return snapshot.New(contents, objects), nil
+}
+
+func setSource(objects []*snapshot.Object, index int) {
+	for _, o := range objects {
+		o.Origin.Source = index
+	}
 }
 
 // problemsInError is how many problems an error has room for.

@@ -50,13 +50,12 @@ func (l *loading) loosePart(source *source, result *scan.Result) *part {
 		t.Disk = source.disk
 	}
 	for _, file := range t.files {
-		if isListing(file, t.sole) {
+		if locate(file, t.Prefix); isListing(file, t.sole) {
 			continue
 		}
 		if file.Target == "" || t.Disk == "" {
 			t.Files = append(t.Files, file.Path)
 		}
-		locate(file, t.Prefix)
 		t.Objects = append(t.Objects, file.Content.Objects...)
 	}
 	return &part{Source: snapshot.Source{Name: name, Layout: layoutManifests, Store: t.store}, tree: t}
@@ -117,14 +116,14 @@ func (l *loading) render(ctx context.Context) (map[*part]Rendered, error) {
 	var trees []Tree
 	var captured []*snapshot.Object
 	rendered := map[*part]Rendered{}
-	for _, p := range l.parts {
+	for index, p := range l.parts {
+		setSource(p.objects, index)
 		captured = append(captured, p.objects...)
 		if p.tree == nil {
 			continue
 		}
 		for _, file := range p.tree.files {
-			if isListing(file, p.tree.sole) {
-				locate(file, p.tree.Prefix)
+			if setSource(file.Content.Objects, index); isListing(file, p.tree.sole) {
 				captured = append(captured, file.Content.Objects...)
 			}
 		}

@@ -59,6 +59,9 @@ type Render struct {
 	Release, Chart string
 	// Manager is the Argo CD Application, Flux Kustomization or HelmRelease that deploys the render, if one does.
 	Manager Ref
+	// Again gives one of the render's objects as a second render, with other random values and another clock, makes
+	// it: what differs is random. It is nil where the render drew nothing at random.
+	Again func(*Object) Value
 }
 
 // Object is one copy of a Kubernetes object. It is safe for concurrent use once it is in a Snapshot.

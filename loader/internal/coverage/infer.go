@@ -50,8 +50,11 @@ func (s *Set) inferListing(objects []*snapshot.Object, oneCall, typed bool) {
 	kinds, namespaces := Census(objects)
 	witnessed, contradicted := testimony(objects, kinds)
 	likelyListed := oneCall && (typed || len(namespaces) > 1 || len(objects) > fewObjects) && !shareLabel(objects)
-	if contradicted || !likelyListed && (!witnessed || len(objects) == 1) {
+	if contradicted || !likelyListed && (!witnessed || !oneCall && len(objects) == 1) {
 		return
+	}
+	if !slices.ContainsFunc(objects, isOrdinarySecret) {
+		delete(kinds, snapshot.Secret)
 	}
 	for kind, namespaced := range kinds {
 		if !namespaced || len(namespaces) > 1 && (oneCall || slices.Contains(namespaces, "kube-system")) {
@@ -62,6 +65,11 @@ func (s *Set) inferListing(objects []*snapshot.Object, oneCall, typed bool) {
 			s.Cover(kind, namespace)
 		}
 	}
+}
+
+// isOrdinarySecret is false for Helm release records and Troubleshoot specs, which people save without the rest.
+func isOrdinarySecret(o *snapshot.Object) bool {
+	return o.Is(snapshot.Secret) && o.Label("owner") != "helm" && o.Label("troubleshoot.sh/kind") == "" && o.Label("troubleshoot.io/kind") == ""
 }
 
 // Census gives the kinds that occur, with whether they are namespaced, and the namespaces that hold anything.
