@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"kwhy.dev/kwhy/analyze/result"
+	"kwhy.dev/kwhy/internal/bundlepath"
 	"kwhy.dev/kwhy/internal/fieldpath"
 	"kwhy.dev/kwhy/loader/snapshot"
 	"kwhy.dev/kwhy/report/internal/mask"
@@ -63,7 +64,13 @@ func (m *Masker) object(o *snapshot.Object) snapshot.Value {
 }
 
 // logText hides secrets in lines of a container's log.
-func (m *Masker) logText(_ snapshot.Log, text string) string { return m.Text(text) }
+func (m *Masker) logText(log snapshot.Log, text string) string {
+	m = m.orPlain()
+	if text = m.secrets.Text(text); m.redactor != nil {
+		text = m.redactor.Text(bundlepath.Log(log), text)
+	}
+	return text
+}
 
 // field hides the secrets in the value of one field.
 func (m *Masker) field(value result.Value) snapshot.Value {

@@ -51,6 +51,12 @@ func (w Writer) checkOutcomes(findings []result.Finding, analyzers []result.Anal
 		location := result.Location{File: p.File, Line: p.Line}
 		outcomes = append(outcomes, checkOutcome{check: problemCheck, title: location.String(), severity: result.Warning, message: p.Message, location: location})
 	}
+	if w.Locate != nil {
+		located := map[string]string{}
+		for i := range outcomes {
+			outcomes[i].location.File = remember(located, outcomes[i].location.File, w.Locate)
+		}
+	}
 	return outcomes
 }
 

@@ -42,6 +42,8 @@ type Writer struct {
 	Width int
 	// MaxBytes bounds Markdown that is meant for a comment; 0 means no bound.
 	MaxBytes int
+	// Locate gives the repository-relative path of a file, for SARIF and JUnit; nil leaves paths as they are.
+	Locate func(file string) string
 }
 
 // document writes a document as text or Markdown, and refuses any other format.

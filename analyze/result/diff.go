@@ -1,5 +1,7 @@
 package result
 
+import "time"
+
 // Diff is what a change does.
 type Diff struct {
 	Schema int `json:"schema"`
@@ -9,7 +11,9 @@ type Diff struct {
 	// Findings are the new ones, the consequences of the change among them, worst first.
 	Findings []Finding `json:"findings"`
 	Resolved []Finding `json:"resolved"`
-	Changes  []Change  `json:"changes"`
+	// Ignored are the new findings that the configuration or an annotation silenced.
+	Ignored []IgnoredFinding `json:"ignored"`
+	Changes []Change         `json:"changes"`
 	// Notes says what could not be compared.
 	Notes []string `json:"notes"`
 }
@@ -30,6 +34,8 @@ type Change struct {
 	Change   ChangeType    `json:"change"`
 	Fields   []FieldChange `json:"fields"`
 	Location Location      `json:"location"`
+	// Render names the overlay, chart or manager, where several of them declare the object.
+	Render string `json:"render,omitempty"`
 }
 
 // FieldChange is one field that differs.
@@ -38,6 +44,7 @@ type FieldChange struct {
 	Change ChangeType `json:"change"`
 	Before Value      `json:"before"`
 	After  Value      `json:"after"`
-	// Managers says who wrote the field, where the head is a capture.
-	Managers []string `json:"managers,omitempty"`
+	// Managers says who wrote the field, where a side is a capture, and Time when the last of them wrote to the object.
+	Managers []string  `json:"managers,omitempty"`
+	Time     time.Time `json:"time,omitzero"`
 }

@@ -1,5 +1,159 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
-func newDiffCommand() *cobra.Command { return &cobra.Command{Use: "diff"} } // PENDING
+	"github.com/spf13/cobra"
+
+	"kwhy.dev/kwhy/internal/gitref"
+	"kwhy.dev/kwhy/internal/pipeline"
+	"kwhy.dev/kwhy/loader"
+	"kwhy.dev/kwhy/report"
+)
+
+// diffFlags are the flags of diff.
+type diffFlags struct {
+	in         *inputFlags
+	out        *outputFlags
+	failOn     *failOn
+	baseRef    string
+	baseValues []string
+	maxBytes   int
+}
+
+func newDiffCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "diff (BASE HEAD | --base-ref REF [PATH...])",
+		Short: "Say what a change does: new findings, what rolls, and the fields that differ",
+		Long: `Say what a change does. BASE and HEAD are any two sources: manifests, charts, kustomizations or
+captures of a cluster. Consequences come first, and only new findings can fail the check. Manifests
+against a capture show how a cluster departs from them, and who changed it.`,
+		Example: `  kwhy diff --base-ref origin/main deploy/ --output comment.md
+  kwhy diff chart-1.0.tgz ./chart --values prod.yaml
+  kwhy diff monday.tar.gz tuesday.tar.gz
+  kwhy diff ./chart bundle.tar.gz --release shop -n shop`,
+	}
+	f := diffFlags{
+		in:     addInputFlags(cmd),
+		out:    addOutputFlags(cmd, report.Text, report.JSON, report.YAML, report.Markdown, report.HTML, report.SARIF, report.JUnit),
+		failOn: addFailOnFlag(cmd, "error"),
+	}
+	cmd.Flags().StringVar(&f.baseRef, "base-ref", "", "take the base from this git `ref`, or with REF... from its merge base with HEAD")
+	cmd.Flags().StringArrayVar(&f.baseValues, "base-values", nil, "values `file` for the base's chart, in place of --values (repeatable)")
+	cmd.Flags().IntVar(&f.maxBytes, "max-bytes", 65000, "cut Markdown to this many `bytes`, to fit a comment; 0 means no limit")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case f.maxBytes < 0:
+			return errors.New("--max-bytes cannot be negative")
+		case cmd.Flags().Changed("base-ref") && f.baseRef == "":
+			return errors.New("--base-ref is empty; name a branch, tag or commit")
+		case f.baseRef != "":
+			return f.againstRef(cmd, args)
+		case len(args) != 2:
+			return errors.New("name two sources, as BASE HEAD, or take the base from git with --base-ref REF PATH")
+		case args[0] == "-" && args[1] == "-":
+			return errors.New("only one of BASE and HEAD can be standard input")
+		}
+		return f.againstSource(cmd, args[0], args[1])
+	}
+	return cmd
+}
+
+// againstSource adds the sources of -f to both sides.
+func (f *diffFlags) againstSource(cmd *cobra.Command, baseSource, headSource string) error {
+	settings, err := f.in.resolve(cmd, []string{headSource})
+	if err != nil {
+		return err
+	}
+	// A change may delete everything, but a file that holds something else was named by mistake.
+	if info, err := os.Stat(headSource); err == nil {
+		settings.Load.AllowEmpty = info.IsDir() || info.Size() == 0
+	}
+	head, err := openRun(cmd, settings)
+	if err != nil {
+		return err
+	}
+	return f.compare(cmd, head.BaseSettings(append([]string{baseSource}, f.in.files...)...), head, "")
+}
+
+func (f *diffFlags) againstRef(cmd *cobra.Command, paths []string) error {
+	settings, err := f.in.resolve(cmd, paths)
+	if err != nil {
+		return err
+	}
+	if len(settings.Sources) == 0 || slices.Contains(settings.Sources, "-") {
+		return errors.New("--base-ref needs a path in the repository, as an argument or among the sources of .kwhy.yaml")
+	}
+	tree, err := gitref.Extract(cmd.Context(), nearestFolder(settings.Sources[0]), f.baseRef)
+	if err != nil {
+		return fmt.Errorf("--base-ref: %w", err)
+	}
+	defer tree.Close()
+	present := settings.WithoutAbsentSources()
+	head, err := openRun(cmd, present)
+	if err != nil {
+		return err
+	}
+	var names []string
+	for _, source := range settings.Sources {
+		names = append(names, loader.DisplayPath("", source))
+		if !slices.Contains(present.Sources, source) && len(head.BaseSettings(source).InTree(tree).Sources) == 0 {
+			return fmt.Errorf("%s exists neither in the work tree nor at %s", source, f.baseRef)
+		}
+	}
+	base := head.BaseSettings(settings.Sources...)
+	if own, ok := f.settingsAt(cmd, tree, paths); ok {
+		base.Sources, base.Render, base.Load.Namespace = own.Sources, own.Render, own.Load.Namespace
+	}
+	return f.compare(cmd, base.InTree(tree), head, f.baseRef+":"+strings.Join(names, ", "))
+}
+
+// settingsAt reads the settings file as it was in the commit, since the change may be to the values or sources there.
+func (f *diffFlags) settingsAt(cmd *cobra.Command, tree *gitref.Tree, paths []string) (settings pipeline.Settings, ok bool) {
+	then := *f.in
+	if then.config, ok = tree.Locate(cmp.Or(f.in.config, ".kwhy.yaml")); !ok {
+		return settings, false
+	}
+	then.settings.Load.Dir, _ = tree.Locate(".")
+	settings, err := then.resolve(cmd, paths)
+	return settings, err == nil && len(settings.Sources) > 0
+}
+
+// nearestFolder gives the path if it is a folder, and otherwise the closest one above it that exists.
+func nearestFolder(path string) string {
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			break
+		}
+	}
+	return path
+}
+
+func (f *diffFlags) compare(cmd *cobra.Command, baseSettings pipeline.Settings, head *pipeline.Run, baseName string) error {
+	if len(f.baseValues) > 0 {
+		baseSettings.Render.ValueFiles = f.baseValues
+	}
+	base, err := openRun(cmd, baseSettings)
+	if err != nil {
+		return fmt.Errorf("the base: %w", err)
+	}
+	d, err := head.Diff(cmd.Context(), base)
+	if err != nil {
+		return err
+	}
+	d.Base = cmp.Or(baseName, d.Base)
+	write := func(w report.Writer) error {
+		w.MaxBytes = f.maxBytes
+		return w.Diff(d)
+	}
+	if err := f.out.write(cmd, head, write, base); err != nil {
+		return err
+	}
+	return f.failOn.check(d.Findings, nil)
+}

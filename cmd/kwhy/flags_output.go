@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"kwhy.dev/kwhy/internal/atomicfile"
+	"kwhy.dev/kwhy/internal/gitref"
 	"kwhy.dev/kwhy/internal/pipeline"
 	"kwhy.dev/kwhy/internal/suggest"
 	"kwhy.dev/kwhy/report"
@@ -77,7 +78,7 @@ func (out *outputFlags) write(cmd *cobra.Command, run *pipeline.Run, write func(
 	if err != nil {
 		return err
 	}
-	writer := report.Writer{Format: report.Format(out.format), Masker: masker}
+	writer := report.Writer{Format: report.Format(out.format), Masker: masker, Locate: gitref.RepositoryPath}
 	if width, isTerminal := terminalWidth(cmd.OutOrStdout()); isTerminal && out.toStdout() {
 		writer.Width, writer.Color = width, os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 	}

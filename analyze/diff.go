@@ -1,0 +1,40 @@
+package analyze
+
+import (
+	"context"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"kwhy.dev/kwhy/analyze/internal/diff"
+	"kwhy.dev/kwhy/analyze/result"
+)
+
+// Diff says what changes from base to head, and what follows from it. The ignores are those of the head.
+func Diff(ctx context.Context, base, head *Analysis) (*result.Diff, error) {
+	var before, after diff.Side
+	var sides errgroup.Group
+	sides.Go(func() (err error) { before, err = base.side(ctx); return err })
+	sides.Go(func() (err error) { after, err = head.side(ctx); return err })
+	if err := sides.Wait(); err != nil {
+		return nil, err
+	}
+	d := diff.Compare(before, after)
+	d.Base, d.Head = base.sourceNames(), head.sourceNames()
+	d.Findings, d.Ignored = head.applyIgnores(rankFindings(d.Findings))
+	d.Resolved, _ = base.applyIgnores(d.Resolved)
+	return d, ctx.Err()
+}
+
+func (a *Analysis) side(ctx context.Context) (diff.Side, error) {
+	findings, _, err := a.findings(ctx)
+	return diff.Side{Snapshot: a.snap, Subjects: a.subjects, Findings: findings, Management: a.Management, Inputs: a.inputsOf}, err
+}
+
+func (a *Analysis) sourceNames() string {
+	var names []string
+	for _, source := range a.snap.Sources {
+		names = append(names, source.Name)
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,137 @@
+// Package diff compares two snapshots: which objects and fields differ, and what follows from that.
+package diff
+
+import (
+	"cmp"
+	"slices"
+
+	"kwhy.dev/kwhy/analyze/internal/fields"
+	"kwhy.dev/kwhy/analyze/internal/subject"
+	"kwhy.dev/kwhy/analyze/result"
+	"kwhy.dev/kwhy/internal/fieldpath"
+	"kwhy.dev/kwhy/loader/snapshot"
+)
+
+// Side is one snapshot, with what the other analyses say about it.
+type Side struct {
+	Snapshot   *snapshot.Snapshot
+	Subjects   *subject.Index
+	Findings   []result.Finding
+	Management func(*snapshot.Object) result.Management
+	Inputs     func(*snapshot.Object) []result.Input
+
+	// capture is set where the side shows a cluster, and not manifests.
+	capture bool
+}
+
+// isCapture goes by the majority, since a repository may hold a manifest that was exported with its UID.
+func isCapture(snap *snapshot.Snapshot) bool {
+	live := 0
+	for _, o := range snap.Objects() {
+		if o.Role == snapshot.Live {
+			live++
+		}
+	}
+	return live > 0 && (2*live > len(snap.Objects()) ||
+		slices.ContainsFunc(snap.Sources, func(s snapshot.Source) bool { return s.Layout != "manifests" && s.Layout != "objects" }))
+}
+
+// pair is the two copies of one object, of which one is nil if it was added or removed.
+type pair struct {
+	base, head *snapshot.Object
+	changes    []fieldChange
+}
+
+// latest gives the head's copy, or that of the base for a removed object.
+func (p *pair) latest() *snapshot.Object { return cmp.Or(p.head, p.base) }
+
+func (p *pair) inBoth() bool { return p.base != nil && p.head != nil }
+
+func (p *pair) differs() bool { return !p.inBoth() || len(p.changes) > 0 }
+
+// fieldChange is one field that differs. An absent value means that it was added or removed.
+type fieldChange struct {
+	path          fieldpath.Path
+	before, after snapshot.Value
+	writers       fields.Writers
+}
+
+type comparison struct {
+	base, head  Side
+	sameCluster bool
+	// pairs holds the unchanged objects too, sorted.
+	pairs []*pair
+	notes notes
+}
+
+// mixed reports whether manifests are compared with a cluster.
+func (c *comparison) mixed() bool { return c.base.capture != c.head.capture }
+
+// Compare gives the changes, the new and the resolved findings, and the notes. Findings are neither ranked nor ignored.
+func Compare(base, head Side) *result.Diff {
+	base.capture, head.capture = isCapture(base.Snapshot), isCapture(head.Snapshot)
+	if len(base.Snapshot.Objects()) == 0 {
+		base.capture = head.capture
+	} else if len(head.Snapshot.Objects()) == 0 {
+		head.capture = base.capture
+	}
+	c := &comparison{base: base, head: head, sameCluster: base.capture && head.capture && sameCluster(base.Snapshot, head.Snapshot)}
+	c.matchObjects()
+	d := &result.Diff{Schema: result.Schema}
+	for _, p := range c.pairs {
+		if p.differs() {
+			d.Changes = append(d.Changes, c.change(p))
+		}
+	}
+	d.Findings, d.Resolved = c.findings()
+	d.Findings = append(d.Findings, c.consequences()...)
+	d.Notes = c.describeNotes()
+	return d
+}
+
+func (c *comparison) change(p *pair) result.Change {
+	o := p.latest()
+	change := result.Change{Object: o.Ref, Change: changeType(p.base != nil, p.head != nil), Location: result.LocationOf(o), Render: renderName(o)}
+	if c.mixed() && c.head.capture && p.base != nil {
+		change.Location, change.Render = result.LocationOf(p.base), renderName(p.base)
+	}
+	for _, f := range p.changes {
+		path := f.path.String()
+		field := result.FieldChange{
+			Path:     path,
+			Change:   changeType(f.before.Exists(), f.after.Exists()),
+			Before:   result.Value{Object: p.base.Ref, Path: path, Data: f.before},
+			After:    result.Value{Object: p.head.Ref, Path: path, Data: f.after},
+			Managers: f.writers.Managers(),
+		}
+		for _, writer := range f.writers {
+			if writer.Time.After(field.Time) {
+				field.Time = writer.Time
+			}
+		}
+		change.Fields = append(change.Fields, field)
+	}
+	return change
+}
+
+func changeType(before, after bool) result.ChangeType {
+	switch {
+	case !before:
+		return result.Added
+	case !after:
+		return result.Removed
+	}
+	return result.Changed
+}
+
+// renderName tells a copy from the other declared copies of its object, and is empty if there are none.
+func renderName(o *snapshot.Object) string {
+	isOther := func(other *snapshot.Object) bool { return other.Render != nil && other.Render != o.Render }
+	switch {
+	case o.Render == nil || !slices.ContainsFunc(o.Copies(), isOther):
+		return ""
+	case o.Render.Manager.Name != "":
+		return o.Render.Manager.String()
+	}
+	return o.Render.Path
+}
