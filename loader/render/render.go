@@ -1,13 +1,104 @@
 // Package render renders Helm charts, kustomizations and the paths that GitOps objects name, in process and offline.
 package render
 
-import "kwhy.dev/kwhy/loader"
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
 
-// Options are the settings of a chart that no Application or HelmRelease configures.
+	"kwhy.dev/kwhy/loader"
+	"kwhy.dev/kwhy/loader/render/internal/budget"
+	"kwhy.dev/kwhy/loader/render/internal/helm"
+	"kwhy.dev/kwhy/loader/snapshot"
+)
+
+// The defaults of Options.
+const (
+	DefaultRelease     = "release-name"
+	DefaultKubeVersion = helm.DefaultKubeVersion
+	DefaultMaxSteps    = budget.DefaultSteps
+	DefaultMaxBytes    = budget.DefaultBytes
+	DefaultMaxTime     = budget.DefaultTime
+)
+
+// Options tune rendering. A zero field means its default.
 type Options struct {
+	// Release, Namespace, ValueFiles, Set and SetString are Helm's settings, for the charts that no Application or
+	// HelmRelease configures. KubeVersion and APIVersions describe the cluster to every chart.
 	Release, Namespace, KubeVersion         string
 	ValueFiles, Set, SetString, APIVersions []string
+	// Dir is the folder that relative ValueFiles start from; empty means the working directory.
+	Dir string
+	// MaxSteps, MaxBytes and MaxTime bound the render of one chart or kustomization.
+	MaxSteps int
+	MaxBytes int64
+	MaxTime  time.Duration
 }
 
 // New makes a renderer for loader.Options.
-func New(options Options) loader.Renderer { return nil } // PENDING
+func New(options Options) loader.Renderer { return renderer{options} }
+
+type renderer struct{ options Options }
+
+func (r renderer) Render(ctx context.Context, trees []loader.Tree, captured []*snapshot.Object, reader loader.Reader) ([]loader.Rendered, error) {
+	if len(trees) == 0 {
+		return nil, nil
+	}
+	s := &session{ctx: ctx, options: r.options, reader: reader, captured: captured, done: map[string]*outcome{}}
+	if version := r.options.KubeVersion; version != "" && helm.CheckKubeVersion(version) != nil {
+		return nil, fmt.Errorf("--kube-version %q is not a version like 1.34 or v1.34.3", version)
+	}
+	var err error
+	if s.values, err = r.options.values(); err != nil {
+		return nil, err
+	}
+	for _, tree := range trees {
+		s.sources = append(s.sources, s.survey(tree))
+	}
+	outcomes, notes := s.settle()
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return s.assemble(outcomes, notes)
+}
+
+func (o Options) namespace() string { return cmp.Or(o.Namespace, "default") }
+
+func (o Options) limits() budget.Limits {
+	return budget.Limits{Steps: int64(o.MaxSteps), Bytes: o.MaxBytes, Time: o.MaxTime}
+}
+
+func (o Options) hasValues() bool { return len(o.ValueFiles)+len(o.Set)+len(o.SetString) > 0 }
+
+// values merges the given values in Helm's order.
+func (o Options) values() (helm.Values, error) {
+	values := helm.Values{}
+	for _, name := range o.ValueFiles {
+		onDisk, shown := name, loader.DisplayPath(o.Dir, name)
+		if !filepath.IsAbs(name) {
+			onDisk = filepath.Join(o.Dir, name)
+		}
+		text, err := os.ReadFile(onDisk)
+		if pathError, failed := errors.AsType[*os.PathError](err); failed {
+			return nil, fmt.Errorf("reading the values in %s: %w", shown, pathError.Err)
+		}
+		if err := values.Merge(shown, text); err != nil {
+			return nil, err
+		}
+	}
+	for _, assignments := range o.Set {
+		if err := values.Set(assignments); err != nil {
+			return nil, fmt.Errorf("--set: %w", err)
+		}
+	}
+	for _, assignments := range o.SetString {
+		if err := values.SetString(assignments); err != nil {
+			return nil, fmt.Errorf("--set-string: %w", err)
+		}
+	}
+	return values, nil
+}

@@ -1,0 +1,247 @@
+// Package helm renders a chart as "helm template --include-crds" does, with Helm's own engine.
+package helm
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/chart"
+	chartloader "helm.sh/helm/v3/pkg/chart/loader"
+	"helm.sh/helm/v3/pkg/ignore"
+	"sigs.k8s.io/yaml"
+
+	"kwhy.dev/kwhy/internal/plaintext"
+	"kwhy.dev/kwhy/loader/render/internal/files"
+	"kwhy.dev/kwhy/loader/snapshot"
+)
+
+// ChartFile is the file that makes a folder a chart.
+const ChartFile = "Chart.yaml"
+
+const maxSubchartDepth = 20
+
+var byteOrderMark = []byte("\uFEFF")
+
+// Outline is what a chart's Chart.yaml says about its place among other charts.
+type Outline struct {
+	Library bool
+	// Subcharts are the folders that its file:// dependencies name.
+	Subcharts []string
+}
+
+// ReadOutline reads a chart's Chart.yaml. What is wrong with that is left for Render to report.
+func ReadOutline(view *files.View, dir string) Outline {
+	var metadata chart.Metadata
+	for _, name := range []string{ChartFile, "requirements.yaml"} {
+		if text, err := view.ReadFile(path.Join(dir, name)); err == nil {
+			_ = yaml.Unmarshal(text, &metadata)
+		}
+	}
+	outline := Outline{Library: metadata.Type == "library"}
+	for _, dependency := range metadata.Dependencies {
+		if subchart, local := localDependency(dir, dependency); local {
+			outline.Subcharts = append(outline.Subcharts, subchart)
+		}
+	}
+	return outline
+}
+
+func localDependency(dir string, dependency *chart.Dependency) (string, bool) {
+	if dependency == nil {
+		return "", false
+	}
+	relative, local := strings.CutPrefix(dependency.Repository, "file://")
+	return path.Join(dir, relative), local && !path.IsAbs(relative)
+}
+
+// chartReader loads a chart and its subcharts, and remembers where each came from.
+type chartReader struct {
+	view *files.View
+	// homes has the folder or package of each template, CRD and schema; aliases of a chart share them.
+	homes map[*chart.File]string
+}
+
+func (r *chartReader) at(name string, line int) snapshot.Origin {
+	return snapshot.Origin{File: r.view.Display(name), Line: line}
+}
+
+// load reads the chart in a folder or package. Its parents are the charts that lead to it.
+func (r *chartReader) load(name string, packaged bool, parents []string) (*chart.Chart, error) {
+	var contents []*chartloader.BufferedFile
+	var err error
+	if r.view.IsDir(name) {
+		contents, err = r.readFolder(name, packaged)
+	} else if text, readErr := r.view.ReadFile(name); readErr != nil {
+		err = r.view.Unreadable(name, readErr)
+	} else {
+		contents, err = r.unpack(name, text)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return r.assemble(name, contents, parents)
+}
+
+func (r *chartReader) readFolder(dir string, packaged bool) ([]*chartloader.BufferedFile, error) {
+	rules := ignore.Empty()
+	if text, err := r.view.ReadFile(path.Join(dir, ignore.HelmIgnore)); err == nil && !packaged {
+		if rules, err = ignore.Parse(bytes.NewReader(text)); err != nil {
+			return nil, files.Errorf(r.at(path.Join(dir, ignore.HelmIgnore), 0), "%w", err)
+		}
+	}
+	rules.AddDefaults()
+	var contents []*chartloader.BufferedFile
+	var walk func(relative string, entered []string) error
+	walk = func(relative string, entered []string) error {
+		resolved, _ := r.view.Resolve(path.Join(dir, relative)) // ReadDir gives the same error
+		entries, err := r.view.ReadDir(path.Join(dir, relative))
+		if err != nil {
+			return r.view.Unreadable(path.Join(dir, relative), err)
+		}
+		if slices.Contains(entered, resolved) {
+			return files.Errorf(r.at(path.Join(dir, relative), 0), "the link leads to a folder that holds it")
+		}
+		for _, entry := range entries {
+			relative := path.Join(relative, entry.Name())
+			name := path.Join(dir, relative)
+			info, err := r.view.Stat(name)
+			switch {
+			case err != nil:
+				if link, infoErr := entry.Info(); infoErr != nil || !rules.Ignore(relative, link) {
+					r.view.Warnf(r.at(name, 0), "left out of the chart: %v", err)
+				}
+			case rules.Ignore(relative, info):
+			case info.IsDir():
+				if err := walk(relative, append(entered, resolved)); err != nil {
+					return err
+				}
+			default:
+				text, err := r.view.ReadFile(name)
+				if err != nil {
+					return r.view.Unreadable(name, err)
+				}
+				contents = append(contents, &chartloader.BufferedFile{Name: relative, Data: bytes.TrimPrefix(text, byteOrderMark)})
+			}
+		}
+		return nil
+	}
+	err := walk(".", nil)
+	return contents, err
+}
+
+func (r *chartReader) unpack(name string, packed []byte) ([]*chartloader.BufferedFile, error) {
+	contents, err := chartloader.LoadArchiveFiles(bytes.NewReader(packed))
+	if err == nil {
+		err = r.view.Budget.Spend(1)
+	}
+	if err != nil {
+		return nil, files.Errorf(r.at(name, 0), "cannot be unpacked as a chart: %w", err)
+	}
+	return contents, nil
+}
+
+// assemble makes a chart of its files. Helm could load the subcharts too, but would forget where they lie.
+func (r *chartReader) assemble(home string, contents []*chartloader.BufferedFile, parents []string) (*chart.Chart, error) {
+	if len(parents) > maxSubchartDepth || slices.Contains(parents, home) {
+		return nil, files.Errorf(r.at(path.Join(home, ChartFile), 0), "the chart depends on itself")
+	}
+	var own []*chartloader.BufferedFile
+	var subchartNames []string
+	subcharts := map[string][]*chartloader.BufferedFile{}
+	for _, file := range contents {
+		inner, nested := strings.CutPrefix(file.Name, "charts/")
+		first, rest, _ := strings.Cut(inner, "/")
+		switch {
+		case !nested || path.Ext(inner) == ".prov":
+			own = append(own, file)
+		case strings.IndexAny(first, "_.") == 0, rest == "" && path.Ext(first) != ".tgz":
+		default:
+			if subcharts[first] == nil {
+				subchartNames = append(subchartNames, first)
+			}
+			subcharts[first] = append(subcharts[first], &chartloader.BufferedFile{Name: rest, Data: file.Data})
+		}
+	}
+	c, err := chartloader.LoadFiles(own)
+	if err != nil {
+		return nil, r.loadError(home, err)
+	}
+	for _, file := range slices.Concat(c.Templates, c.Files, c.Raw) {
+		r.homes[file] = home
+	}
+	parents = append(parents, home)
+	for _, name := range subchartNames {
+		subHome, subContents := path.Join(home, "charts", name), subcharts[name]
+		if subContents[0].Name == "" {
+			if subContents, err = r.unpack(subHome, subContents[0].Data); err != nil {
+				return nil, err
+			}
+		}
+		subchart, err := r.assemble(subHome, subContents, parents)
+		if err != nil {
+			return nil, err
+		}
+		c.AddDependency(subchart)
+	}
+	return c, r.addLocalDependencies(c, parents)
+}
+
+// addLocalDependencies loads the file:// subcharts that are not vendored, as "helm dependency build" would.
+func (r *chartReader) addLocalDependencies(c *chart.Chart, parents []string) error {
+	home := parents[len(parents)-1]
+	for _, dependency := range c.Metadata.Dependencies {
+		if slices.ContainsFunc(c.Dependencies(), func(sub *chart.Chart) bool { return sub.Name() == dependency.Name }) {
+			continue
+		}
+		dir, local := localDependency(home, dependency)
+		_, err := r.view.Stat(path.Join(dir, ChartFile))
+		if local && err == nil && r.view.IsDir(home) {
+			subchart, err := r.load(dir, false, parents)
+			if err != nil {
+				return err
+			}
+			if subchart.Name() == dependency.Name {
+				c.AddDependency(subchart)
+				continue
+			}
+		}
+		// Like Helm, only the top chart must have all that it lists.
+		if len(parents) == 1 {
+			return r.missingDependency(c, home, dependency, err)
+		}
+	}
+	return nil
+}
+
+func (r *chartReader) missingDependency(c *chart.Chart, home string, dependency *chart.Dependency, statErr error) error {
+	at := r.at(path.Join(home, ChartFile), 0)
+	for _, file := range c.Raw {
+		if file.Name != ChartFile && file.Name != "requirements.yaml" {
+			continue
+		}
+		if line := files.LineOf(file.Data, "name: "+dependency.Name); line != 0 {
+			at = r.at(path.Join(home, file.Name), line)
+		}
+	}
+	reason := "kwhy never downloads"
+	if _, local := localDependency(home, dependency); local {
+		reason = dependency.Repository + " holds no chart of that name"
+		if statErr != nil && !errors.Is(statErr, fs.ErrNotExist) {
+			reason = dependency.Repository + " cannot be read: " + statErr.Error()
+		}
+	}
+	return files.Errorf(at, "the dependency %s is not in charts/, and %s; vendor it with: helm dependency build %s",
+		strings.TrimSpace(dependency.Name+" "+dependency.Version), reason, plaintext.Shell(r.view.Display(home)))
+}
+
+func (r *chartReader) loadError(home string, err error) error {
+	if rest, aboutFile := strings.CutPrefix(err.Error(), "cannot load "); aboutFile {
+		name, cause, _ := strings.Cut(rest, ": ")
+		return files.YAMLError(r.view.Display(path.Join(home, name)), errors.New(cause))
+	}
+	return files.Errorf(r.at(path.Join(home, ChartFile), 0), "%s", strings.TrimPrefix(err.Error(), "validation: "))
+}

@@ -1,0 +1,109 @@
+package helm
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/santhosh-tekuri/jsonschema/v6/kind"
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+	"helm.sh/helm/v3/pkg/chart"
+
+	"kwhy.dev/kwhy/internal/plaintext"
+	"kwhy.dev/kwhy/loader/render/internal/files"
+)
+
+const (
+	schemaFile = "values.schema.json"
+	schemaURL  = "file:///" + schemaFile
+)
+
+// offlineLoader refuses every schema but the one in hand. Helm's own loader would fetch URLs and read any file.
+type offlineLoader struct{ refused string }
+
+func (l *offlineLoader) Load(url string) (any, error) {
+	if strings.HasPrefix(url, "urn:") {
+		return true, nil // Helm takes these to allow anything
+	}
+	l.refused = url
+	return nil, errors.New("not fetched")
+}
+
+// validate checks the values of a chart and its subcharts against their schemas.
+func (r *chartReader) validate(c *chart.Chart, values map[string]any) error {
+	if c.Schema != nil {
+		if err := r.validateOne(c, values); err != nil {
+			return err
+		}
+	}
+	for _, subchart := range c.Dependencies() {
+		if own, ok := values[subchart.Name()].(map[string]any); ok {
+			if err := r.validate(subchart, own); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r *chartReader) validateOne(c *chart.Chart, values map[string]any) error {
+	at := r.at(path.Join(r.homes[c.Raw[0]], schemaFile), 0)
+	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(c.Schema))
+	if err != nil {
+		return files.Errorf(at, "it is not JSON: %w", err)
+	}
+	compiler, offline := jsonschema.NewCompiler(), &offlineLoader{}
+	compiler.UseLoader(offline)
+	if err := compiler.AddResource(schemaURL, document); err != nil {
+		return files.Errorf(at, "it is not a schema: %w", err)
+	}
+	schema, err := compiler.Compile(schemaURL)
+	if offline.refused != "" {
+		reference := strings.TrimPrefix(offline.refused, "file:///")
+		at.Line = files.LineOf(c.Schema, reference)
+		r.view.Warnf(at, "the values were not checked, because the schema refers to %s, which kwhy does not fetch; copy that into $defs", files.WithoutCredentials(reference))
+		return nil
+	}
+	if err != nil {
+		return files.Errorf(at, "it is not a schema: %s", plaintext.Line(strings.ReplaceAll(err.Error(), "file:///", "")))
+	}
+	if failure, failed := errors.AsType[*jsonschema.ValidationError](schema.Validate(values)); failed {
+		const most = 10
+		violations := describeViolations(failure)
+		slices.Sort(violations)
+		violations = slices.Compact(violations)
+		if len(violations) > most {
+			violations = append(violations[:most], fmt.Sprintf("and %d more", len(violations)-most))
+		}
+		return files.Errorf(at, "the values do not fit the schema: %s", strings.Join(violations, "; "))
+	}
+	return nil
+}
+
+// describeViolations words each violation without the text that broke the rule, which may be a secret.
+func describeViolations(failure *jsonschema.ValidationError) []string {
+	var violations []string
+	for _, cause := range failure.Causes {
+		violations = append(violations, describeViolations(cause)...)
+	}
+	if violations != nil {
+		return violations
+	}
+	var text string
+	switch violation := failure.ErrorKind.(type) {
+	case *kind.Pattern:
+		text = "does not match " + violation.Want
+	case *kind.Format:
+		text = "is not a valid " + violation.Want
+	case *kind.AdditionalProperties:
+		text = "has keys that are not allowed: " + strings.Join(slices.Sorted(slices.Values(violation.Properties)), ", ")
+	default:
+		text = violation.LocalizedString(message.NewPrinter(language.English))
+	}
+	return []string{strings.TrimPrefix(strings.Join(failure.InstanceLocation, ".")+": "+text, ": ")}
+}
