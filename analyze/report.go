@@ -18,7 +18,7 @@ func (a *Analysis) Report(ctx context.Context) (*result.Report, error) {
 			return nil, fmt.Errorf("no namespace %q in this snapshot%s", namespace, suggest.Hint(namespace, known))
 		}
 	}
-	report := &result.Report{Schema: result.Schema, Sources: a.snap.Sources, Coverage: a.snap.Coverage}
+	report := &result.Report{Schema: result.Schema, Sources: a.snap.Sources, Coverage: a.snap.Coverage, OnlyNamespaces: a.options.OnlyNamespaces}
 	var parts sync.WaitGroup
 	parts.Go(func() { report.Edits = a.shownEdits() })
 	parts.Go(func() { report.Applications = a.applications() })

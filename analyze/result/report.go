@@ -13,6 +13,8 @@ type Report struct {
 	Summary Summary           `json:"summary"`
 	Cluster Cluster           `json:"cluster"`
 	Sources []snapshot.Source `json:"sources"`
+	// OnlyNamespaces is set when the report is limited to them.
+	OnlyNamespaces []string `json:"only_namespaces,omitempty"`
 
 	// Findings are sorted worst first.
 	Findings      []Finding        `json:"findings"`

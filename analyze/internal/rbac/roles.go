@@ -1,0 +1,126 @@
+package rbac
+
+import (
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/yaml"
+
+	"kwhy.dev/kwhy/analyze/result"
+	"kwhy.dev/kwhy/loader/snapshot"
+)
+
+//go:embed builtin.yaml
+var builtinText []byte
+
+var builtinObjects = sync.OnceValue(func() []*snapshot.Object {
+	var documents []snapshot.Value
+	err := yaml.Unmarshal(builtinText, &documents)
+	objects := make([]*snapshot.Object, len(documents))
+	for i := 0; i < len(documents) && err == nil; i++ {
+		objects[i], err = snapshot.NewObject(documents[i], snapshot.Origin{})
+	}
+	if err != nil {
+		panic(fmt.Sprintf("the built-in RBAC is invalid: %v", err))
+	}
+	return objects
+})
+
+// resolvedRole is a role with what it aggregates.
+type resolvedRole struct {
+	rules            []result.AccessRule
+	unknown, missing bool
+}
+
+func (p *Policy) resolve(ref snapshot.Ref) resolvedRole {
+	if known, ok := p.roles.Load(ref); ok {
+		return known.(resolvedRole)
+	}
+	var resolved resolvedRole
+	if role := p.object(ref); role != nil {
+		resolved.rules = p.rulesOf(role, map[*snapshot.Object]bool{})
+		// Any ClusterRole that was not collected may be among those that it aggregates.
+		resolved.unknown = isAggregated(role) && role.Role != snapshot.Live && p.snap.HasLive() && !p.snap.Collected(ClusterRole, "")
+	} else {
+		// The API server refuses a ClusterRoleBinding to a Role, and a binding to any other kind.
+		valid := ref.Is(ClusterRole) || ref.Is(Role) && ref.Namespace != ""
+		resolved.missing = !valid || p.snap.Presence(ref) == snapshot.Missing
+		resolved.unknown = !resolved.missing
+	}
+	p.roles.Store(ref, resolved)
+	return resolved
+}
+
+func (p *Policy) object(ref snapshot.Ref) *snapshot.Object {
+	if o := p.snap.Get(ref); o != nil {
+		return o
+	}
+	return p.standIns[ref]
+}
+
+func isAggregated(role *snapshot.Object) bool {
+	return role.Is(ClusterRole) && role.Get("aggregationRule").Exists()
+}
+
+// rulesOf does the work of the aggregation controller, which overwrites whatever rules an aggregated role declares.
+func (p *Policy) rulesOf(role *snapshot.Object, visited map[*snapshot.Object]bool) []result.AccessRule {
+	if visited[role] {
+		return nil
+	}
+	visited[role] = true
+	if !isAggregated(role) {
+		return readRules(role)
+	}
+	var rules []result.AccessRule
+	for entry := range role.Get("aggregationRule", "clusterRoleSelectors").Items() {
+		selector := readSelector(entry)
+		for _, other := range p.clusterRoles {
+			// A captured role already holds what the cluster's own parts give it, whichever version they are.
+			standIn := role.Role == snapshot.Live && p.standIns[other.Ref] != nil
+			if !standIn && selector.Matches(labels.Set(other.Labels())) {
+				rules = append(rules, p.rulesOf(other, visited)...)
+			}
+		}
+	}
+	if role.Role == snapshot.Live {
+		for _, stored := range readRules(role) {
+			if !slices.ContainsFunc(rules, func(rule result.AccessRule) bool { return sameRule(rule, stored) }) {
+				rules = append(rules, stored)
+			}
+		}
+	}
+	return rules
+}
+
+// readSelector gives a selector that matches nothing for one that the API server would refuse.
+func readSelector(entry snapshot.Value) labels.Selector {
+	parsed := metav1.LabelSelector{MatchLabels: entry.Get("matchLabels").StringMap()}
+	if expressions := entry.Get("matchExpressions"); expressions.Exists() && json.Unmarshal([]byte(expressions.JSON()), &parsed.MatchExpressions) != nil {
+		return labels.Nothing()
+	}
+	selector, err := metav1.LabelSelectorAsSelector(&parsed)
+	if err != nil {
+		return labels.Nothing()
+	}
+	return selector
+}
+
+func readRules(role *snapshot.Object) []result.AccessRule {
+	var rules []result.AccessRule
+	for entry := range role.Get("rules").Items() {
+		rules = append(rules, result.AccessRule{
+			Verbs:           entry.Get("verbs").Strings(),
+			APIGroups:       entry.Get("apiGroups").Strings(),
+			Resources:       entry.Get("resources").Strings(),
+			ResourceNames:   entry.Get("resourceNames").Strings(),
+			NonResourceURLs: entry.Get("nonResourceURLs").Strings(),
+			From:            role.Ref,
+		})
+	}
+	return rules
+}
