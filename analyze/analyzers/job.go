@@ -158,7 +158,7 @@ func (t *task) lacksData(files *view, answered bool, err error) bool {
 	case files.found > 0 || len(files.missing) == 0:
 		return false
 	}
-	return err != nil || !answered || !t.job.traits.judgesAbsence || !t.job.files.hasBundle
+	return err != nil || !answered || !t.job.traits.judgesAbsence || t.file != "" || !t.job.files.showsAbsence()
 }
 
 func (t *task) add(r result.AnalyzerResult) {

@@ -2,6 +2,7 @@ package analyzers
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -24,6 +25,8 @@ type library struct {
 	redact func(file, text string) string
 	// hasBundle and hasOther say whether some source is a Troubleshoot bundle, and whether some source is not.
 	hasBundle, hasOther bool
+	// truncated is set when a source was cut short, so that the lack of a file means nothing.
+	truncated bool
 
 	stored map[string]storedFile
 	made   map[string]madeFile
@@ -47,6 +50,7 @@ func (l *library) index() {
 	for i, source := range slices.Backward(l.snap.Sources) {
 		isBundle := source.Layout == snapshot.LayoutTroubleshoot
 		l.hasBundle, l.hasOther = l.hasBundle || isBundle, l.hasOther || !isBundle
+		l.truncated = l.truncated || source.Truncated
 		if source.Store == nil {
 			continue
 		}
@@ -102,8 +106,9 @@ func (l *library) read(ctx context.Context, keep map[string]bool, passing map[st
 	var lock sync.Mutex
 	visit := func(name string, content io.Reader) error {
 		buffer := bytes.NewBuffer(make([]byte, 0, l.stored[name].Size+bytes.MinRead))
-		if _, err := buffer.ReadFrom(io.LimitReader(content, largestFile+1)); err != nil {
-			return err
+		size, err := buffer.ReadFrom(io.LimitReader(content, largestFile+1))
+		if err != nil || l.truncated && size < l.stored[name].Size { // What a file says may lie beyond its cut.
+			return cmp.Or(ctx.Err(), err)
 		}
 		lock.Lock()
 		defer lock.Unlock()
@@ -152,6 +157,9 @@ func (l *library) readSource(ctx context.Context, source int, names []string, vi
 	}
 	return store.ReadLogs(ctx, logs, func(log snapshot.Log, content io.Reader) error { return visit(bundlepath.Log(log), content) })
 }
+
+// showsAbsence reports whether a file that is not there was never collected.
+func (l *library) showsAbsence() bool { return l.hasBundle && !l.truncated }
 
 // podOf gives the Pod whose log a file is, or nil.
 func (l *library) podOf(name string) *snapshot.Ref {

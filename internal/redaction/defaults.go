@@ -13,7 +13,10 @@ import (
 // defaultRules cover what Troubleshoot always masks, and Secrets, which it lets through.
 func defaultRules() []*rule {
 	rules := []*rule{
-		{name: "environment variables with secret names", finders: environmentFinders(), inDocument: findEnvironment, documentNeedle: "value"},
+		{
+			name: "environment variables with secret names", finders: environmentFinders(),
+			inDocument: findEnvironment, documentNeedles: []string{`"value"`, "value:"}, skipsLists: true,
+		},
 		{name: "credentials in URLs", finders: urlFinders()},
 		{name: "connection strings", finders: connectionFinders()},
 		{name: "Ceph keys", finders: []*finder{{
@@ -22,7 +25,7 @@ func defaultRules() []*rule {
 			pattern:  lazy(`(?i)("key": *")(?P<mask>.{38}==[^"]*)(")`),
 		}}},
 		{name: "kURL installer secrets", finders: kurlFinders(), files: globs(bundlepath.CustomResources + "installers.cluster.kurl.sh{.*,/*}")},
-		{name: "values of Secrets", inDocument: findSecrets, documentNeedle: "secret"},
+		{name: "values of Secrets", inDocument: findSecrets, documentNeedles: []string{"secretexists", "secretlist", `: "secret"`, `:"secret"`, "kind: secret", "'secret'"}},
 	}
 	for _, r := range rules {
 		r.isDefault = true

@@ -102,7 +102,11 @@ func withinObject(path []string) []string {
 
 // hasTargets reports whether the rule goes by structure, and may find something in the text.
 func (p *pass) hasTargets(r *rule, text *lazyText) bool {
-	return len(r.paths) > 0 || r.inDocument != nil && !p.oneObject && strings.Contains(text.lower(), r.documentNeedle)
+	if len(r.paths) > 0 {
+		return true
+	}
+	holds := func(needle string) bool { return strings.Contains(text.lower(), needle) }
+	return !p.oneObject && (!p.typed || !r.skipsLists) && slices.ContainsFunc(r.documentNeedles, holds)
 }
 
 // targets gives the nodes that a rule masks.

@@ -23,8 +23,10 @@ type rule struct {
 	paths     [][]string
 	// inDocument finds what only the structure of a document shows to be secret.
 	inDocument func(root node, hide func(node))
-	// documentNeedle is lower-case text that a document holds if inDocument can find anything in it.
-	documentNeedle string
+	// documentNeedles are lower-case texts, one of which a document holds if inDocument can find anything in it.
+	documentNeedles []string
+	// skipsLists spares inDocument the lists of built-in objects, whose layout leaves nothing to it.
+	skipsLists bool
 }
 
 // finder finds one kind of secret in a line.
