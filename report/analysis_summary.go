@@ -35,6 +35,9 @@ func headline(r *result.Report) layout.Text {
 	}
 	count(layout.Neutral, r.Summary.Infos, "note", "")
 	sentence := layout.Join("", layout.Join(", ", counts...), layout.Plain(" in "+plaintext.Count(r.Summary.Objects, "object")))
+	if len(r.OnlyNamespaces) > 0 {
+		sentence = layout.Join(", ", sentence, layout.Plain("looking only at "+plaintext.List(r.OnlyNamespaces, 5)))
+	}
 
 	counts = []layout.Text{sentence}
 	count(layout.Bad, len(analyzersWith(r, result.AnalyzerFail)), "analyzer result", " failed")
@@ -58,6 +61,8 @@ func clusterText(c result.Cluster) string {
 	var parts []string
 	if c.Version != "" {
 		parts = append(parts, "Kubernetes "+c.Version)
+	} else if len(c.KubeletVersions) > 0 {
+		parts = append(parts, "kubelet "+plaintext.List(c.KubeletVersions, 3))
 	}
 	if c.Nodes > 0 {
 		parts = append(parts, plaintext.Count(c.Nodes, "node"))
@@ -120,10 +125,8 @@ func analyzersByStatus(analyzers []result.AnalyzerResult) []result.AnalyzerResul
 	return sortedLike(analyzerOrder, analyzers, func(a result.AnalyzerResult) result.AnalyzerStatus { return a.Status })
 }
 
-var healthOrder = []result.Health{result.Failing, result.Degraded, result.UnknownHealth, result.Healthy}
-
 func applicationsByHealth(apps []result.Application) []result.Application {
-	return sortedLike(healthOrder, apps, func(a result.Application) result.Health { return a.Health })
+	return slices.SortedStableFunc(slices.Values(apps), func(a, b result.Application) int { return cmp.Compare(a.Health.Rank(), b.Health.Rank()) })
 }
 
 // sortedLike gives a copy of the items, with their keys in the given order.

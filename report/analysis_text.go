@@ -107,13 +107,13 @@ func describeAnalyzers(doc *layout.Doc, analyzers []result.AnalyzerResult) {
 	})
 	var rows [][]layout.Text
 	for _, a := range shown {
-		var managed layout.Text
+		about := layout.Plain(a.File)
 		if a.Subject != nil {
-			managed = layout.Join(", managed by ", layout.Plain(a.Subject.String()), layout.Plain(string(a.Reconciler)))
+			about = layout.Join(", managed by ", layout.Plain(a.Subject.String()), layout.Plain(string(a.Reconciler)))
 		}
 		rows = append(rows, []layout.Text{
 			layout.Toned(analyzerTone(a.Status), string(a.Status)),
-			layout.Join(" ", layout.Join(": ", layout.Strong(a.Title), layout.Plain(a.Message)), layout.Code(a.URI), parenthesized(managed, layout.Plain(plaintext.List(a.Origins, 3)))),
+			layout.Join(" ", layout.Join(": ", layout.Strong(a.Title), layout.Plain(a.Message)), layout.Code(a.URI), parenthesized(about, layout.Plain(plaintext.List(a.Origins, 3)))),
 		})
 	}
 	doc.Table([]string{"Status", "Result (origin)"}, rows)
@@ -142,7 +142,7 @@ func describeApplications(doc *layout.Doc, apps []result.Application) {
 		return
 	}
 	doc.Heading("Applications")
-	shown, rest := pickVaried(all, mostWorkloadsShown, func(r row) int { return slices.Index(healthOrder, r.Health) }, func(r row) string { return r.Ref.Namespace })
+	shown, rest := pickVaried(all, mostWorkloadsShown, func(r row) int { return r.Health.Rank() }, func(r row) string { return r.Ref.Namespace })
 	slices.SortStableFunc(shown, func(a, b row) int { return strings.Compare(a.Ref.Namespace, b.Ref.Namespace) })
 	var rows [][]layout.Text
 	for _, r := range shown {

@@ -48,7 +48,7 @@ func abut(left, right string) string {
 
 func guarded(text string) string {
 	var out string
-	for i, part := range quoted(text) {
+	for i, part := range Quoted(text) {
 		if i%2 == 1 {
 			out = abut(out, codeSpan(part))
 		} else {

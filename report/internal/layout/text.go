@@ -91,8 +91,8 @@ func (t Text) cleaned(clean func(string) string) Text {
 	return out
 }
 
-// quoted splits text at pairs of backticks: the parts at odd indexes were between them.
-func quoted(text string) []string {
+// Quoted splits text at pairs of backticks: the parts at odd indexes were between them.
+func Quoted(text string) []string {
 	parts := strings.Split(text, "`")
 	if len(parts)%2 == 0 || strings.Contains(text, "``") {
 		return []string{text}

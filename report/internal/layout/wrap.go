@@ -57,7 +57,7 @@ func (t Text) words() []word {
 			glue(s.text, s.style)
 			continue
 		}
-		for i, part := range quoted(s.text) {
+		for i, part := range Quoted(s.text) {
 			if i%2 == 1 {
 				glue("`"+part+"`", s.style)
 				continue

@@ -1,0 +1,137 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"kwhy.dev/kwhy/analyze"
+	"kwhy.dev/kwhy/analyze/result"
+	"kwhy.dev/kwhy/internal/plaintext"
+	"kwhy.dev/kwhy/report/internal/html"
+	"kwhy.dev/kwhy/report/internal/layout"
+)
+
+// pageLimits keep the HTML report of a large snapshot under 25 MB, and quick to write and to open.
+type pageLimits struct {
+	// rows bounds each static list: findings, edits, applications, analyzers and problems.
+	rows    int
+	moments int
+	// pages and pageBytes bound the objects whose whole story is told.
+	pages, pageBytes int
+	// logs bounds the Pods whose logs are read.
+	logs int
+	// diffBytes bounds the changed fields of a diff.
+	diffBytes int
+}
+
+var defaultPageLimits = pageLimits{rows: 3000, moments: 40_000, pages: 6000, pageBytes: 12 << 20, logs: 600, diffBytes: 6 << 20}
+
+// mostCauses is how many findings the first screen shows.
+const mostCauses = 5
+
+func (w Writer) analysisHTML(ctx context.Context, report *result.Report, analysis *analyze.Analysis, limits pageLimits) error {
+	page := staticContent(masked(w.Masker, report), limits.rows)
+	page.Live = analysis.Snapshot().HasLive()
+	if err := newPageBuilder(w.Masker, report, analysis, limits).addTo(ctx, page); err != nil {
+		return err
+	}
+	reconcilers := make(map[result.Ref]result.Reconciler, len(page.Index))
+	for _, entry := range page.Index {
+		reconcilers[entry.Ref] = entry.Reconciler
+	}
+	for i, f := range page.Findings {
+		page.Findings[i].Reconciler = reconcilers[f.Subject]
+	}
+
+	moments, left := pickMoments(analysis.Timeline(), limits.moments)
+	page.Timeline = masked(w.Masker, moments)
+	if left > 0 {
+		page.Omissions = append(page.Omissions, fmt.Sprintf("The timeline lacks %s: the oldest normal events go first.", plaintext.Count(left, "moment")))
+	}
+	return page.Write(w.Out)
+}
+
+// staticContent gives all that can be read without scripts, from a masked report.
+func staticContent(r *result.Report, mostRows int) *html.Analysis {
+	page := &html.Analysis{
+		Name: sourceNames(r), Headline: headline(r).String(), Truncations: truncations(r),
+		Summary: r.Summary, Cluster: r.Cluster, Coverage: r.Coverage, Gaps: r.Gaps,
+		Causes:          htmlCauses(r.Findings),
+		EditsAtRisk:     len(editsAtRisk(r.Edits)),
+		FailedAnalyzers: len(analyzersWith(r, result.AnalyzerFail)),
+	}
+	for _, source := range r.Sources {
+		page.Sources = append(page.Sources, html.Source{Name: source.Name, Description: sourceText(source)})
+	}
+	for _, app := range r.Applications {
+		page.Workloads += len(app.Workloads)
+		for _, workload := range app.Workloads {
+			if isUnwell(workload.Health) {
+				page.Unhealthy++
+			}
+		}
+	}
+	page.Findings = htmlFindings(keepRows(&page.Omissions, r.Findings, mostRows, "finding"))
+	page.Ignored = keepRows(&page.Omissions, r.Ignored, mostRows, "ignored finding")
+	page.Edits = keepRows(&page.Omissions, editsByRisk(r.Edits), mostRows, "manual edit")
+	page.Applications = keepRows(&page.Omissions, applicationsByHealth(r.Applications), mostRows, "application")
+	page.Analyzers = keepRows(&page.Omissions, analyzersByStatus(r.Analyzers), mostRows, "analyzer result")
+	page.SpecConflicts = keepRows(&page.Omissions, r.SpecConflicts, mostRows, "spec conflict")
+	page.Problems = keepRows(&page.Omissions, r.Problems, mostRows, "problem")
+	return page
+}
+
+func isUnwell(health result.Health) bool {
+	return health == result.Failing || health == result.Degraded
+}
+
+// keepRows gives the start of a list, and notes what that leaves out.
+func keepRows[T any](omissions *[]string, items []T, most int, noun string) []T {
+	kept, rest := firstOf(items, most)
+	if len(rest) > 0 {
+		*omissions = append(*omissions, fmt.Sprintf("Of %s, only the first %d are listed. `--format json` has all.", plaintext.Count(len(items), noun), most))
+	}
+	return kept
+}
+
+func htmlFindings(findings []result.Finding) []html.Finding {
+	cards := make([]html.Finding, len(findings))
+	for i, f := range findings {
+		var doc layout.Doc
+		describeFinding(&doc, f)
+		cards[i] = html.Finding{Finding: f, Markdown: doc.Markdown()}
+	}
+	return cards
+}
+
+// htmlCauses gives the findings of the first screen. The last one of each check counts the others of that check.
+func htmlCauses(findings []result.Finding) []html.Finding {
+	picked, rest := pickFindings(findings, mostCauses)
+	alike := map[string]int{}
+	for _, f := range rest {
+		alike[f.Check]++
+	}
+	causes := make([]html.Finding, len(picked))
+	for i, f := range slices.Backward(picked) {
+		causes[i] = html.Finding{Finding: f, Alike: alike[f.Check]}
+		delete(alike, f.Check)
+	}
+	return causes
+}
+
+// pickMoments keeps changes and failures first, then warnings, then the newest of the other events.
+func pickMoments(moments []result.Moment, most int) (kept []result.Moment, left int) {
+	slices.Reverse(moments)
+	kept, rest := pickVaried(moments, most, func(m result.Moment) int {
+		switch {
+		case m.Type != result.EventMoment:
+			return 0
+		case m.Warning:
+			return 1
+		}
+		return 2
+	}, func(result.Moment) string { return "" })
+	slices.Reverse(kept)
+	return kept, len(rest)
+}

@@ -1,0 +1,26 @@
+package html
+
+import (
+	"compress/gzip"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"strings"
+)
+
+// Packed is JSON, gzipped and in base64. It can hold nothing that a browser takes for markup.
+type Packed struct{ text string }
+
+// Pack compresses a value for embedding.
+func Pack(value any) (Packed, error) {
+	var out strings.Builder
+	encoded := base64.NewEncoder(base64.StdEncoding, &out)
+	compressed := gzip.NewWriter(encoded)
+	encoder := json.NewEncoder(compressed)
+	encoder.SetEscapeHTML(false)
+	err := errors.Join(encoder.Encode(value), compressed.Close(), encoded.Close())
+	return Packed{out.String()}, err
+}
+
+// Size gives the bytes that it adds to a page.
+func (p Packed) Size() int { return len(p.text) }

@@ -1,0 +1,65 @@
+// The embedded data, which is unpacked when it is first needed, and the addresses of objects.
+
+const unpacked = new Map();
+
+function unpack(name) {
+  if (!unpacked.has(name)) unpacked.set(name, inflate(byId(`data-${name}`)));
+  return unpacked.get(name);
+}
+
+async function inflate(holder) {
+  if (!holder) return null;
+  const binary = atob(holder.content.textContent);
+  const bytes = new Uint8Array(binary.length);
+  for (let i = 0; i < binary.length; i++) bytes[i] = binary.charCodeAt(i);
+  return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream('gzip'))).json();
+}
+
+const groupKind = ref => (ref.group ? `${ref.kind}.${ref.group}` : ref.kind);
+const pathOf = ref => (ref.namespace ? `${ref.namespace}/${ref.name}` : ref.name);
+const partsOf = ref => [groupKind(ref), ref.namespace, ref.name].filter(isGiven);
+const keyOf = ref => partsOf(ref).join('\n');
+
+// address gives a link within the page: a view or an object, and its parameters.
+function address(place, parameters = {}) {
+  const path = typeof place === 'string' ? place : `object/${partsOf(place).map(encodeURIComponent).join('/')}`;
+  const query = new URLSearchParams(Object.entries(parameters).filter(([, value]) => isGiven(value))).toString();
+  return `#${path}${query && '?'}${query}`;
+}
+
+// index knows every object. Each entry gains its position, its children, and the objects that it manages.
+const index = { entries: [], byKey: new Map() };
+
+async function loadIndex() {
+  index.entries = (await unpack('index')) ?? [];
+  index.entries.forEach((entry, position) => {
+    Object.assign(entry, { position, children: [], manages: [] });
+    index.byKey.set(keyOf(entry), entry);
+  });
+  for (const entry of index.entries) {
+    for (const owner of entry.owners ?? []) index.entries[owner].children.push(entry);
+    if (!entry.owners && entry.manager !== entry.position) index.entries[entry.manager]?.manages.push(entry);
+  }
+}
+
+const entryOf = ref => index.byKey.get(keyOf(ref));
+
+// pageOf gives an object's page, or nothing if it was left out.
+const pageOf = async entry => (isGiven(entry.chunk) ? (await unpack(`chunk-${entry.chunk}`))[entry.position] : undefined);
+
+// descendants gives an object and all that it owns. A set visits what is added to it, once.
+function descendants(entry) {
+  const found = new Set([entry]);
+  for (const parent of found) parent.children.forEach(child => found.add(child));
+  return [...found];
+}
+
+const refText = ref => [el('span', { class: 'kind' }, ref.kind), ' ', pathOf(ref)];
+const refLink = ref => (entryOf(ref) ? el('a', { class: 'ref', href: address(ref) }, refText(ref)) : el('span', { class: 'ref' }, refText(ref)));
+const healthBadge = entry => isGiven(entry.health) && badge(entry.health);
+
+// once gives a function that does its work the first time that it is called, and then gives the same result.
+function once(work) {
+  let done;
+  return () => (done ??= { result: work() }).result;
+}

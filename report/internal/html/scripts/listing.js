@@ -1,0 +1,113 @@
+// An object's YAML, with each field's writer and the fate of an edit in the margin.
+
+const writersOf = field => field.managers.join(', ');
+const marginOf = field => field && [writersOf(field), field.outcome, field.reconciler].join('\n');
+const isUnder = (path, above) => path === above || path.startsWith(`${above}.`) || path.startsWith(`${above}[`);
+
+function codeCell(line, extra) {
+  const cell = el('span', { class: 'code' }, el('span', { class: 'key' }, line.k), line.v, extra);
+  cell.style.setProperty('--hang', `${Math.min((line.k ?? '').match(/^[ -]*/)[0].length + 2, 24)}ch`);
+  return cell;
+}
+
+function inspector(entry, field, edit) {
+  return el('div', { class: `inspector is-${field.outcome}` },
+    el('span', { class: 'path' }, field.path),
+    facts([
+      ['An edit', [badge(field.outcome), ' ', outcomes[field.outcome]?.[0]]],
+      ['Reconciler', field.reconciler ?? 'nobody'],
+      ['Written by', writersOf(field) || 'nobody on record'],
+      ['Edited by hand', edit && [`with ${edit.manager} `, timeText(edit.time)]],
+      ['Full verdict', command(explainCommand(entry, field.path))],
+    ]));
+}
+
+// listingRows gives a row for each line. The margin is written out only where it differs from the line above.
+function listingRows(page) {
+  const statusWriters = [...new Set(page.write_managers.filter(writer => writer.subresource === 'status').map(writer => writer.manager))];
+  let above;
+  return page.yaml.lines.map(line => {
+    const field = page.fields[line.f - 1];
+    const continues = field && field === above?.field && !above.line.p;
+    const first = field && marginOf(field) !== marginOf(above?.field);
+    const edit = field && !line.p && page.edits.find(one => isUnder(field.path, one.path));
+    const flagged = edit && edit !== above?.edit;
+    const isStatus = !field && line.k === 'status:';
+    const writer = first ? writersOf(field) || '–' : isStatus && statusWriters.join(', ');
+    const node = el('div', { class: ['line', field && `marked is-${field.outcome}`, (first || isStatus) && 'first', edit && 'by-hand'].filter(Boolean).join(' ') },
+      el('span', { class: 'writer', title: writer }, writer),
+      el('span', { class: 'fate' }, first && [el('b', {}, field.outcome), field.reconciler && el('span', { class: 'by' }, ` · ${field.reconciler}`)], isStatus && 'observed state'),
+      codeCell(line, flagged && badge('edit', 'edited by hand')));
+    above = { line, field, edit, node, opens: field && !line.p && !continues };
+    return above;
+  });
+}
+
+function legend(page, rows) {
+  const buttons = Object.keys(outcomes).map(outcome => {
+    const fields = page.fields.filter(field => field.outcome === outcome).length;
+    return fields > 0 && el('button', { type: 'button', class: `is-${outcome}`, 'aria-pressed': 'false', title: 'Show only these fields', click: event => highlight(event.currentTarget, outcome) },
+      badge(outcome, `${fields} ${outcome}`), ' ', outcomes[outcome][0]);
+  }).filter(isGiven);
+
+  function highlight(pressed, outcome) {
+    const on = pressed.getAttribute('aria-pressed') === 'false';
+    for (const button of buttons) button.setAttribute('aria-pressed', on && button === pressed);
+    for (const row of rows) row.node.classList.toggle('faded', on && row.field?.outcome !== outcome);
+  }
+
+  return buttons.length > 0 && el('div', { class: 'legend' }, buttons);
+}
+
+// makeInspectable lets a click or Enter open a field. The listing is one tab stop, and the arrow keys move within it.
+function makeInspectable(entry, rows, wanted) {
+  const stops = rows.filter(row => row.opens);
+  let open;
+
+  function toggle(row) {
+    const wasOpen = open?.row === row;
+    open?.panel.remove();
+    open?.row.node.setAttribute('aria-expanded', 'false');
+    open = wasOpen ? undefined : { row, panel: inspector(entry, row.field, row.edit) };
+    row.node.setAttribute('aria-expanded', !wasOpen);
+    if (open) row.node.after(open.panel);
+  }
+
+  function choose(row) {
+    toggle(row);
+    history.replaceState(null, '', address(entry, { field: open?.row.field.path }));
+  }
+
+  stops.forEach((row, i) => fill(row.node, {
+    role: 'button',
+    tabindex: i === 0 ? 0 : -1,
+    'aria-expanded': 'false',
+    'aria-description': `${row.field.outcome}, written by ${writersOf(row.field) || 'nobody on record'}`,
+    focus: () => stops.forEach(stop => { stop.node.tabIndex = stop === row ? 0 : -1; }),
+    click: () => getSelection().isCollapsed && choose(row),
+    keydown: event => {
+      const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+      if (step) stops[i + step]?.node.focus();
+      else if (event.key === 'Enter' || event.key === ' ') choose(row);
+      else return;
+      event.preventDefault();
+    },
+  }, []));
+
+  const target = wanted && stops.find(row => isUnder(row.field.path, wanted) || isUnder(wanted, row.field.path));
+  if (target) {
+    toggle(target);
+    target.node.setAttribute('data-target', '');
+  }
+}
+
+function yamlCard(entry, page, wantedField) {
+  const rows = listingRows(page);
+  makeInspectable(entry, rows, wantedField);
+  const text = page.yaml.lines.map(line => `${line.k ?? ''}${line.v ?? ''}\n`).join('');
+  const heading = el('div', { class: 'line heading' }, el('span', { class: 'writer' }, 'Written by'), el('span', { class: 'fate' }, 'If edited'), el('span', { class: 'code' }, 'Select a line for its verdict'));
+  return card('Which lines are safe to edit', copyButton('Copy YAML', text),
+    legend(page, rows),
+    el('div', { class: 'listing' }, heading, rows.map(row => row.node)),
+    page.yaml.cut && note('This object is too long to be shown whole. ', el('code', {}, 'kwhy get -o yaml'), ' prints all of it.'));
+}

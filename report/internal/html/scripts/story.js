@@ -1,0 +1,109 @@
+// The cards that tell an object's story. Each gives nothing where it has nothing to say.
+
+const mostHistory = 25;
+
+function verdictCard(page) {
+  const { outcome, reason, manual_edit_revert: risk } = page.risk;
+  const { reconciler, mode, source, source_of_truth: truth } = page.management;
+  return el('section', { class: `card verdict is-${outcome}` },
+    el('div', {}, el('h2', {}, (outcomes[outcome] ?? outcomes.unknown)[1]), el('p', {}, prose(reason)),
+      page.fields.some(field => field.outcome !== outcome && field.outcome !== 'rejected') && el('p', { class: 'dim small' }, 'Some fields fare differently: see the YAML below.')),
+    facts([
+      ['Reconciler', [reconciler ?? (mode === 'unmanaged' ? 'nobody' : ''), ' ', badge(mode)]],
+      ['Told by', source && refLink(source)],
+      ['Source of truth', truth && el('span', { class: 'place' }, truth)],
+      ['Revert risk', risk],
+    ]));
+}
+
+const signalText = signal => [signal.ref.name, ' ', dim(`from ${signal.provenance}, ${signal.confidence} confidence`)];
+
+function aboutCard(page) {
+  const rivals = page.app?.conflicts.filter(signal => signal.ref.name !== page.app.winner.ref.name) ?? [];
+  const place = text => text && el('span', { class: 'place' }, text);
+  return fill(card('About', null, facts([
+    ['Subject', [refLink(page.subject.ref), ' ', dim(`${page.subject.scope}, ${page.subject.anchor.replace('_', ' ')}${page.subject.inferred ? ', inferred' : ''}`)]],
+    ['Application', page.app && signalText(page.app.winner)],
+    ['Also claimed by', list('remarks', rivals.map(signalText))],
+    ['Created', timeText(page.created)],
+    ['UID', place(page.target.uid)],
+    ['Read from', place(page.location.line ? `${page.location.file}:${page.location.line}` : page.location.file)],
+  ])), { class: 'card about' }, []);
+}
+
+function actionsCard(page) {
+  return page.actions.length > 0 && card('What to do', null, list('rows', page.actions.map(action => [
+    action.command ? command(action.do) : el('div', {}, prose(action.do)),
+    el('div', { class: 'dim' }, prose(action.why)),
+  ])));
+}
+
+function managerCards(page) {
+  const truthText = truth => Object.entries(truth).map(([part, value]) => `${part} ${value}`).join(', ');
+  const sourced = page.manager_chain.filter(link => truthText(link.source_of_truth));
+  return [
+    page.likely_reconcilers.length > 0 && card('Who reconciles it, and how that is known', null, list('rows', page.likely_reconcilers.map(one => [
+      el('div', {}, el('b', {}, one.name), ' ', one.mode && badge(one.mode), ' ', one.source && refLink(one.source), ' ', dim(`${one.type}, ${one.confidence} confidence`)),
+      list('remarks dim', one.evidence.map(prose)),
+    ]))),
+    sourced.length > 0 && card('Sources of truth', null, table(['Manager', 'Mode', 'Source'],
+      sourced.map(link => [refLink(link.ref), badge(link.mode), el('span', { class: 'place' }, truthText(link.source_of_truth))]))),
+    page.write_managers.length > 0 && card('Who wrote to it', null, table(['Field manager', 'Operation', 'Subresource', 'Last write'],
+      page.write_managers.map(writer => [writer.manager, writer.operation, writer.subresource, dim(timeText(writer.time))]))),
+  ];
+}
+
+const valueText = value => el('pre', { class: 'value' }, typeof value === 'string' ? value : JSON.stringify(value));
+
+function configurationCards(entry, page) {
+  const inputRow = input => [
+    refLink({ kind: input.kind, namespace: input.namespace ?? entry.namespace, name: input.name }),
+    input.key, input.source, [badge(input.state), input.optional && dim(' optional')],
+  ];
+  const settingRow = setting => [
+    el('span', { class: 'path' }, setting.path), valueText(setting.value),
+    [setting.from, setting.shadowed.map(weaker => el('div', { class: 'dim' }, `overrides ${weaker.from}:`, valueText(weaker.value)))],
+  ];
+  return [
+    page.desired_state_inputs.length > 0 && card('Inputs', null, table(['Input', 'Key', 'Used as', 'State'], page.desired_state_inputs.map(inputRow))),
+    (page.config.length > 0 || page.config_notes?.length > 0) && card('Effective configuration', null,
+      page.config.length > 0 && table(['Setting', 'Value', 'From'], page.config.map(settingRow)), page.config_notes?.map(text => note(prose(text)))),
+  ];
+}
+
+function accessCard(page) {
+  // "no" is mostly the good answer here, so the results get no colour.
+  return page.rbac_sanity.length + page.rbac_summary.length > 0 && card('What its service account may do', null,
+    list('rows', page.rbac_summary.map(prose)),
+    page.rbac_sanity.length > 0 && table(['Service account', 'Check', 'Allowed'], page.rbac_sanity.map(check => [check.serviceAccount, check.check, el('b', {}, check.result)])));
+}
+
+// historyCard has the changes and failures of the object, of its relatives, and of what it needs.
+async function historyCard(entry, page) {
+  const related = new Set([entry, ...descendants(entry), ...chainAbove(entry, page).map(node => node.ref), ...(page?.neighbours.inputs ?? []).map(link => link.ref)].map(keyOf));
+  const moments = (await loadMoments()).filter(moment => (moment.type !== 'event' || moment.warning) && (related.has(keyOf(moment.object)) || keyOf(moment.subject) === keyOf(entry)));
+  return moments.length > 0 && card('What changed, and what went wrong', el('a', { href: address('timeline', { namespace: entry.namespace }) }, 'Whole timeline'),
+    momentList(moments.slice(0, mostHistory)), moments.length > mostHistory && note(`${count(moments.length - mostHistory, 'older moment')} can be seen on the timeline.`));
+}
+
+function eventsCard(page) {
+  const row = event => [
+    el('span', { class: 'dim unbroken' }, timeText(event.time)), badge(event.type === 'Warning' ? 'warning' : 'normal'),
+    el('b', {}, event.reason), [event.message, event.count > 1 && dim(` (${event.count} times)`)],
+  ];
+  return page.events.length > 0 && card('Events', null, table(['Last seen', 'Type', 'Reason', 'Message'], [...page.events].reverse().map(row)),
+    page.more_events && note(`${count(page.more_events, 'older event')} left out.`));
+}
+
+// logsCard shows the end of the log of a failing Pod: this one, or the first that this object owns.
+async function logsCard(entry) {
+  for (const pod of descendants(entry).filter(one => one.kind === 'Pod' && isUnwell(one.health)).slice(0, 5)) {
+    const logs = (await pageOf(pod))?.logs;
+    if (!logs) continue;
+    return card('The end of the log', pod !== entry && refLink(pod), list('rows', logs.map(log => [
+      el('b', {}, log.container), log.previous && dim(' before its last restart'),
+      el('pre', { class: 'log', tabindex: 0 }, log.text),
+    ])));
+  }
+  return null;
+}

@@ -1,0 +1,38 @@
+// How things are said.
+
+// outcomes has, worst first, what happens to an edit: in brief, and as a sentence.
+const outcomes = {
+  reverted: ['undone with nobody acting', 'A manual edit is reverted'],
+  conflict: ['stays, and makes the next deploy fail', 'A manual edit makes the next deploy fail'],
+  'next-deploy': ['stays until the next deploy, sync or restart', 'A manual edit lasts until the next deploy'],
+  rejected: ['refused by the API server', 'A manual edit is rejected'],
+  unknown: ['cannot be judged from this snapshot', 'The fate of a manual edit is unknown'],
+  kept: ['stays, through a redeploy too', 'A manual edit is kept'],
+};
+
+const count = (n, noun) => `${n.toLocaleString('en')} ${noun}${n === 1 ? '' : 's'}`;
+const capitalized = word => word[0].toUpperCase() + word.slice(1);
+const isUnwell = health => health === 'failing' || health === 'degraded';
+
+const dayText = time => new Date(time).toISOString().slice(0, 10);
+const clockText = time => new Date(time).toISOString().slice(11, 19);
+const timeText = time => (time ? `${dayText(time)} ${clockText(time)} UTC` : '');
+
+// shortened keeps both ends of a name, because generated names differ at the end.
+function shortened(text, most) {
+  const letters = [...spellOut(text)];
+  if (letters.length <= most) return text;
+  const end = Math.floor(most / 3);
+  return `${letters.slice(0, most - end - 1).join('')}…${letters.slice(letters.length - end).join('')}`;
+}
+
+const shellWord = word => (/^[\w./:=,@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+
+// explainCommand gives the command that tells an object's story, with SOURCE for the reader's copy of the snapshot.
+function explainCommand(ref, field) {
+  const kind = ref.group?.includes('.') ? groupKind(ref) : ref.kind;
+  const words = ['kwhy', 'explain', `${kind.toLowerCase()}/${ref.name}`];
+  if (ref.namespace) words.push('-n', ref.namespace);
+  if (field) words.push('--field', field);
+  return [...words, '-f', 'SOURCE'].map(shellWord).join(' ');
+}
