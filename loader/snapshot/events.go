@@ -3,6 +3,7 @@ package snapshot
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -77,8 +78,7 @@ func (s *Snapshot) readEvent(o *Object) Event {
 	for key, field := range o.root.Fields() {
 		switch key {
 		case "involvedObject", "regarding":
-			group, _ := SplitAPIVersion(field.Get("apiVersion").Str())
-			kind := GroupKind{Group: group, Kind: field.Get("kind").Str()}
+			kind := subjectKind(field.Get("apiVersion").Str(), field.Get("kind").Str())
 			event.Subject, event.SubjectUID = s.RefTo(kind, field.Get("namespace").Str(), field.Get("name").Str()), field.Get("uid").Str()
 		case "type":
 			event.Type = field.Str()
@@ -96,4 +96,19 @@ func (s *Snapshot) readEvent(o *Object) Event {
 		}
 	}
 	return event
+}
+
+// subjectKind allows for controllers that leave the apiVersion out of an Event, or put only a group there.
+func subjectKind(apiVersion, kind string) GroupKind {
+	if group, _, _ := strings.Cut(apiVersion, "/"); group != "" && group != "v1" {
+		return GroupKind{Group: group, Kind: kind}
+	}
+	if apiVersion == "" {
+		for _, group := range []string{"", "apps", "batch", "autoscaling", "policy", "networking.k8s.io"} {
+			if known, ok := KnownKind(GroupKind{Group: group, Kind: kind}); ok {
+				return known.GroupKind
+			}
+		}
+	}
+	return GroupKind{Kind: kind}
 }

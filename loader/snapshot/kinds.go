@@ -29,14 +29,17 @@ func (k KindInfo) Resource() string {
 func (s *Snapshot) learnKinds(copies []*Object) {
 	s.kinds = maps.Clone(knownKinds())
 	var definitions []*Object
+	// unsettled holds the kinds whose scope no captured object has shown yet.
+	unsettled := map[GroupKind]bool{}
 	for _, o := range copies {
 		kind := o.GroupKind()
 		if kind == CustomResourceDefinition {
 			definitions = append(definitions, o)
 		}
-		if _, known := s.kinds[kind]; known {
+		if _, known := s.kinds[kind]; known && (o.Role != Live || !unsettled[kind]) {
 			continue
 		}
+		unsettled[kind] = o.Role != Live
 		info := guessKind(kind)
 		info.Version = o.Version
 		if o.Role == Live || o.Namespace != "" {

@@ -114,6 +114,7 @@ func NewObject(document Value, origin Origin) (*Object, error) {
 func (o *Object) readMetadata(metadata Value) {
 	o.metadata = metadata
 	var generateName string
+	var versioned, created bool
 	for key, field := range metadata.Fields() {
 		switch key {
 		case "name":
@@ -124,6 +125,10 @@ func (o *Object) readMetadata(metadata Value) {
 			o.Namespace = field.Str()
 		case "uid":
 			o.UID = field.Str()
+		case "resourceVersion":
+			versioned = !field.IsEmpty()
+		case "creationTimestamp":
+			created = !field.IsEmpty()
 		case "labels":
 			o.labels = field
 		case "annotations":
@@ -137,7 +142,7 @@ func (o *Object) readMetadata(metadata Value) {
 	if o.Name == "" {
 		o.Name = generateName
 	}
-	if o.UID != "" || !o.managedFields.IsEmpty() {
+	if o.UID != "" || versioned && created || !o.managedFields.IsEmpty() {
 		o.Role = Live
 	}
 }

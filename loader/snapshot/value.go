@@ -202,7 +202,9 @@ func (v Value) Equal(other Value) bool {
 	if v.raw == other.raw {
 		return true
 	}
-	return ValueOf(v.Decode()) == ValueOf(other.Decode())
+	// Encoding sorts keys and settles the spelling of strings and numbers. It fails for a number out of range.
+	canonical := ValueOf(v.Decode())
+	return canonical.raw != "" && canonical == ValueOf(other.Decode())
 }
 
 // JSON gives the compact JSON text, which is empty for an absent value.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"kwhy.dev/kwhy/internal/yamltext"
+	"kwhy.dev/kwhy/loader/internal/limit"
 	"kwhy.dev/kwhy/loader/internal/yamljson"
 	"kwhy.dev/kwhy/loader/snapshot"
 )
@@ -67,7 +68,7 @@ func (p parser) yamlPiece(part yamltext.Document) (_ piece, itemLines []int) {
 	if err != nil {
 		broken := &fault{cause: err, text: part.Text}
 		if syntax, ok := errors.AsType[*yamljson.SyntaxError](err); ok && syntax.Line > 0 {
-			broken.line = part.Line + min(syntax.Line-1, bytes.Count(bytes.TrimSpace(part.Text), []byte("\n")))
+			broken.line = part.Line + syntax.Line - 1
 		}
 		return piece{line: part.ContentLine(), fault: broken}, nil
 	}
@@ -96,7 +97,7 @@ func sourceComment(text []byte) string {
 // It declines where there is no such list, or where its items cannot stand alone.
 func (p parser) yamlList(part yamltext.Document) (document, bool) {
 	rest, items := cutItems(part)
-	if len(items) == 0 || len(part.Text) <= smallText && bytes.Contains(part.Text, []byte(" &")) {
+	if len(items) == 0 {
 		return document{}, false
 	}
 	head, _ := p.yamlPiece(yamltext.Document{Text: rest, Line: part.Line})
@@ -110,13 +111,20 @@ func (p parser) yamlList(part yamltext.Document) (document, bool) {
 			doc.items[i].value = snapshot.CompactValue(list[1 : len(list)-1])
 		}
 	})
-	needsOthers := func(p piece) bool { return p.fault != nil && errors.Is(p.fault.cause, yamljson.ErrUnknownAnchor) }
 	if needsOthers(head) || slices.ContainsFunc(doc.items, needsOthers) {
-		if whole := p.yamlDocument(part); !needsOthers(whole.piece) {
+		if whole := p.yamlDocument(part); whole.fault == nil || limit.Exceeded(whole.fault.cause) {
 			return whole, true
 		}
 	}
 	return doc, true
+}
+
+func needsOthers(p piece) bool {
+	if p.fault == nil {
+		return false
+	}
+	syntax, ok := errors.AsType[*yamljson.SyntaxError](p.fault.cause)
+	return ok && syntax.Unanchored
 }
 
 // cutItems finds the items of a document that is a block list, or has one under "items". Each is a list of one.

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
-	"strconv"
+	"sort"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -18,44 +18,57 @@ import (
 type Document struct {
 	JSON string
 	// ItemLines gives the line of each item, where the document is a sequence or has one under "items".
+	// It may be empty for a sequence of one.
 	ItemLines []int
 }
 
 // SyntaxError says why a document is not YAML. Its message never quotes the document.
 type SyntaxError struct {
-	// Line counts from 1, and is 0 where the parser does not say.
+	// Line counts from 1, and is 0 where it is not known.
 	Line    int
 	Message string
+	// Unanchored is set when the fault is an alias whose anchor is not in the text.
+	Unanchored bool
 }
 
 func (e *SyntaxError) Error() string { return e.Message }
 
-// ErrUnknownAnchor is the fault of an alias whose anchor is not in the text.
-var ErrUnknownAnchor = &SyntaxError{Message: "invalid YAML: an alias has no anchor; a value that starts with * needs quotes"}
-
 // Convert reads one document. Its error is a *SyntaxError or a *limit.Error.
 func Convert(text []byte, limits limit.Set) (Document, error) {
+	if converted, ok := convertBlock(text, limits.DocumentDepth); ok {
+		return Document{JSON: converted}, nil
+	}
 	return convertTree(text, limits)
 }
 
 func convertTree(text []byte, limits limit.Set) (Document, error) {
-	var root yaml.Node
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	switch err := decoder.Decode(&root); {
+	root, err := parse(text)
+	switch {
 	case errors.Is(err, io.EOF):
 		return Document{JSON: "null"}, nil
 	case err != nil:
-		return Document{}, syntaxError(err, limits)
+		return Document{}, syntaxError(text, err, limits)
+	}
+	writer := treeWriter{limits: limits, out: make([]byte, 0, len(text))}
+	if err := writer.write(root, 0); err != nil {
+		return Document{}, err
+	}
+	return Document{JSON: string(writer.out), ItemLines: itemLines(root)}, nil
+}
+
+var errLeftOver = errors.New("text follows the end of the document; check the indentation")
+
+func parse(text []byte) (*yaml.Node, error) {
+	var document yaml.Node
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	if err := decoder.Decode(&document); err != nil {
+		return nil, err
 	}
 	// The parser stops without complaint where the indentation falls below that of the first line.
 	if err := decoder.Decode(new(yaml.Node)); !errors.Is(err, io.EOF) {
-		return Document{}, &SyntaxError{lineOf(err) + 1, "invalid YAML: text follows the end of the document; check the indentation"}
+		return nil, errLeftOver
 	}
-	writer := treeWriter{limits: limits, out: make([]byte, 0, len(text))}
-	if err := writer.write(root.Content[0], 0); err != nil {
-		return Document{}, err
-	}
-	return Document{JSON: string(writer.out), ItemLines: itemLines(root.Content[0])}, nil
+	return document.Content[0], nil
 }
 
 func itemLines(root *yaml.Node) []int {
@@ -75,28 +88,40 @@ func itemLines(root *yaml.Node) []int {
 	return lines
 }
 
-var errorPrefix = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
-
-func lineOf(err error) int {
-	if err == nil {
-		return 0
-	}
-	match := errorPrefix.FindStringSubmatch(err.Error())
-	if match == nil {
-		return 0
-	}
-	line, _ := strconv.Atoi(match[1])
-	return line
-}
+var errorPrefix = regexp.MustCompile(`^yaml: (?:line \d+: )?`)
 
 // syntaxError is the one place that depends on the wording of the library's errors, which have no types.
-func syntaxError(err error, limits limit.Set) error {
+func syntaxError(text []byte, err error, limits limit.Set) error {
 	cause := errorPrefix.ReplaceAllString(err.Error(), "")
-	switch {
-	case strings.HasPrefix(cause, "unknown anchor"):
-		return ErrUnknownAnchor
-	case strings.HasPrefix(cause, "exceeded max depth"):
+	if strings.HasPrefix(cause, "exceeded max depth") {
 		return limits.DocumentTooDeep()
 	}
-	return &SyntaxError{lineOf(err), "invalid YAML: " + cause}
+	fault := &SyntaxError{Line: faultLine(text, err), Unanchored: strings.HasPrefix(cause, "unknown anchor")}
+	if fault.Unanchored {
+		// The library quotes the alias, which may well be a password.
+		cause = "an alias has no anchor; a value that starts with * needs quotes"
+	}
+	fault.Message = "invalid YAML: " + cause
+	return fault
+}
+
+// largestSearched bounds the search for the line of a fault.
+const largestSearched = 1 << 20
+
+// faultLine finds the first line up to which the text fails as it does in full. The library names only the line on
+// which the enclosing block starts.
+func faultLine(text []byte, err error) int {
+	if len(text) > largestSearched {
+		return 0
+	}
+	var ends []int
+	end := 0
+	for line := range bytes.Lines(text) {
+		end += len(line)
+		ends = append(ends, end)
+	}
+	return 1 + sort.Search(len(ends)-1, func(i int) bool {
+		_, early := parse(text[:ends[i]])
+		return early != nil && early.Error() == err.Error()
+	})
 }
