@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"slices"
 	"strings"
 
 	"kwhy.dev/kwhy/internal/plaintext"
@@ -60,48 +61,48 @@ func (l *loading) read(ctx context.Context, source *source) error {
 	if err != nil {
 		return err
 	}
-	first := len(l.parts)
+	var parts []*part
 	for _, result := range results {
-		name := path.Join(source.name, result.Path)
-		start := len(l.parts)
-		for _, capture := range result.Captures {
-			if capture.Assemble(); capture.Refusal != nil {
-				return capture.Refusal
-			}
-			l.parts = append(l.parts, l.capturePart(path.Join(name, capture.Root), result, capture))
+		found, err := l.partsOf(source, result)
+		if err != nil {
+			return err
 		}
-		if loose := l.loosePart(source, result); loose.tree.mayDeclare() || len(results) == 1 && len(result.Captures) == 0 || result.Damage != nil && len(result.Captures) == 0 {
-			l.parts = append(l.parts, loose)
-		} else if start < len(l.parts) {
-			l.parts[start].Skipped += len(result.Loose)
-		} else {
-			loose.Skipped, loose.tree, loose.Layout = len(result.Loose), nil, ""
-			l.parts = append(l.parts, loose)
-		}
-		noteLosses(l.parts[start:], name, result)
+		parts = append(parts, found...)
 	}
-	l.parts = append(l.parts[:first], withoutWrappers(l.parts[first:], source.name)...)
+	l.parts = append(l.parts, withoutWrappers(parts, source.name)...)
 	return nil
+}
+
+// partsOf gives a part for each capture in a volume, then one for its loose files.
+func (l *loading) partsOf(source *source, result *scan.Result) ([]*part, error) {
+	name := path.Join(source.name, result.Path)
+	var parts []*part
+	for _, capture := range result.Captures {
+		if capture.Assemble(); capture.Refusal != nil {
+			return nil, capture.Refusal
+		}
+		parts = append(parts, l.capturePart(name, result, capture))
+	}
+	parts = append(parts, l.loosePart(source, result))
+	noteLosses(parts, name, result)
+	return parts, nil
 }
 
 // withoutWrappers folds the folders and archives that hold nothing of their own into the first part that does.
 // A source that then has one part goes by the name that the user gave.
 func withoutWrappers(parts []*part, name string) []*part {
-	var kept []*part
-	var wrappers part
-	for _, p := range parts {
-		if p.Layout != "" {
-			kept = append(kept, p)
-			continue
-		}
-		wrappers.Skipped += p.Skipped
-		wrappers.contents.Problems = append(wrappers.contents.Problems, p.contents.Problems...)
-	}
+	isWrapper := func(p *part) bool { return p.tree != nil && !p.tree.mayDeclare() }
+	kept := slices.DeleteFunc(slices.Clone(parts), isWrapper)
 	if len(kept) == 0 {
-		kept = []*part{{Source: snapshot.Source{Layout: layoutManifests}}}
+		kept = parts[:1]
 	}
-	kept[0].Skipped += wrappers.Skipped
-	kept[0].contents.Problems = append(kept[0].contents.Problems, wrappers.contents.Problems...)
+	for _, p := range parts {
+		if host := kept[0]; isWrapper(p) && p != host {
+			host.Skipped += len(p.tree.files)
+			host.contents.Problems = append(host.contents.Problems, p.contents.Problems...)
+			host.Truncated = host.Truncated || p.Truncated && p == parts[0]
+		}
+	}
 	if len(kept) == 1 {
 		kept[0].Name = name
 	}
@@ -109,6 +110,9 @@ func withoutWrappers(parts []*part, name string) []*part {
 }
 
 func (l *loading) capturePart(name string, result *scan.Result, capture *layout.Capture) *part {
+	if result.Path == "" || len(result.Captures) > 1 {
+		name = path.Join(name, capture.Root)
+	}
 	return &part{
 		Source: snapshot.Source{
 			Name: name, Layout: capture.Layout, Collector: capture.Collector, Skipped: capture.Skipped,

@@ -64,6 +64,10 @@ type Tree struct {
 	FS fs.FS
 	// Disk is the absolute path of that root, and empty for an archive.
 	Disk string
+	// Sole is set when the source is one file or standard input, so that the rest of its folder was not given.
+	Sole bool
+	// Nested is set for an archive that was found inside another source.
+	Nested bool
 	// Prefix goes before a path in FS to make the Origin.File that people see.
 	Prefix string
 	// Files lists the regular files of the source, as paths in FS, sorted.

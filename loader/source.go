@@ -29,6 +29,27 @@ type source struct {
 // renderMarkers are the files that make their folder a chart or a kustomization.
 var renderMarkers = []string{"Chart.yaml", "kustomization.yaml", "kustomization.yml", "Kustomization"}
 
+// InCapture reports whether a folder is an unpacked capture or lies in one, so that its files are someone else's.
+// It goes by the names of files, and reads none.
+func InCapture(dir string) bool {
+	dir, err := filepath.Abs(dir)
+	for err == nil {
+		if layout.IsRoot(func(name string) bool { return exists(filepath.Join(dir, name)) }) {
+			return true
+		}
+		if dir == filepath.Dir(dir) {
+			break
+		}
+		dir = filepath.Dir(dir)
+	}
+	return false
+}
+
+func exists(onDisk string) bool {
+	_, err := os.Lstat(onDisk)
+	return err == nil
+}
+
 // open always gives a source with a name, for the error.
 func (l *loading) open(ctx context.Context, argument string) (*source, error) {
 	if argument == "-" {
@@ -79,7 +100,7 @@ func (l *loading) openFolder(s *source, onDisk string) (err error) {
 	s.disk, err = filepath.EvalSymlinks(onDisk)
 	s.identity, s.volume = s.disk, volume.Folder{Root: s.disk}
 	// A bundle's resources are recognized by the folder that they are in.
-	if _, missing := os.Stat(filepath.Join(s.disk, "namespaces.json")); missing == nil && filepath.Base(s.disk) == layout.ResourcesFolder {
+	if filepath.Base(s.disk) == layout.ResourcesFolder && exists(filepath.Join(s.disk, "namespaces.json")) {
 		s.disk = filepath.Dir(s.disk)
 		s.volume = volume.Folder{Root: s.disk, Only: layout.ResourcesFolder}
 	}

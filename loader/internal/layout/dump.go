@@ -6,7 +6,10 @@ import (
 )
 
 // clusterInfoDump is the output of `kubectl cluster-info dump`, in a folder or as one stream.
-var clusterInfoDump = &tool{name: "cluster-info-dump", root: dumpRoot, owns: isDumpFile, read: readDumpFile, finish: finishDump}
+var clusterInfoDump = &tool{
+	name: "cluster-info-dump", marks: []string{"nodes.json", "kube-system/replication-controllers.json"},
+	root: dumpRoot, owns: isDumpFile, read: readDumpFile, finish: finishDump,
+}
 
 var replicationController = snapshot.GroupKind{Kind: "ReplicationController"}
 

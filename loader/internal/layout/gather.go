@@ -11,7 +11,10 @@ import (
 )
 
 // mustGather is the output of OpenShift's must-gather and `oc adm inspect`.
-var mustGather = &tool{name: "must-gather", root: mustGatherRoot, read: readMustGatherFile}
+var mustGather = &tool{
+	name: "must-gather", marks: []string{"timestamp", "namespaces"},
+	root: mustGatherRoot, read: readMustGatherFile,
+}
 
 func mustGatherRoot(file *File, segments []string) int {
 	if !file.IsLive() {
@@ -64,7 +67,10 @@ func (c *Capture) addLog(file *File, log snapshot.Log, name string) bool {
 }
 
 // crustGather keeps each object in a file of its own.
-var crustGather = &tool{name: "crust-gather", root: crustRoot, read: readCrustFile, finish: coverWhatOccurs}
+var crustGather = &tool{
+	name: "crust-gather", marks: []string{"cluster/v1/namespace", "namespaces"},
+	root: crustRoot, read: readCrustFile, finish: coverWhatOccurs,
+}
 
 func crustRoot(file *File, segments []string) int {
 	if !file.IsLive() {
@@ -96,7 +102,10 @@ func readCrustFile(c *Capture, file *File, segments []string) bool {
 }
 
 // velero is a Velero backup.
-var velero = &tool{name: "velero", root: veleroRoot, read: readVeleroFile, finish: coverWhatOccurs}
+var velero = &tool{
+	name: "velero", marks: []string{"metadata/version", "resources"},
+	root: veleroRoot, read: readVeleroFile, finish: coverWhatOccurs,
+}
 
 func veleroRoot(file *File, segments []string) int {
 	if !file.IsLive() || !strings.HasSuffix(file.Path, ".json") {
@@ -161,7 +170,10 @@ func coverWhatOccurs(c *Capture) {
 }
 
 // supportBundleKit is the bundle of Harvester and Longhorn.
-var supportBundleKit = &tool{name: "support-bundle-kit", root: kitRoot, read: readKitFile}
+var supportBundleKit = &tool{
+	name: "support-bundle-kit", marks: []string{"metadata.yaml", "yamls/cluster"},
+	root: kitRoot, read: readKitFile,
+}
 
 func kitRoot(file *File, segments []string) int {
 	for n := 4; n <= 6 && file.IsLive(); n++ {

@@ -59,6 +59,8 @@ type tool struct {
 	name string
 	// root gives the number of path segments below the capture's root, if the file shows that there is a capture.
 	root func(file *File, segments []string) (below int)
+	// marks are paths that only the root of such a capture has all of.
+	marks []string
 	// owns reports whether a file below the root is part of the capture. If it is nil, all are.
 	owns func(segments []string) bool
 	// read takes what it knows from one file, and reports whether it knew it.
@@ -96,6 +98,13 @@ func Find(files []*File, truncated bool) (captures []*Capture, rest []*File) {
 	}
 	slices.SortFunc(captures, func(a, b *Capture) int { return strings.Compare(a.Root, b.Root) })
 	return captures, rest
+}
+
+// IsRoot tells the root of a capture by the names in it alone.
+func IsRoot(exists func(name string) bool) bool {
+	return slices.ContainsFunc(tools, func(t *tool) bool {
+		return !slices.ContainsFunc(t.marks, func(mark string) bool { return !exists(mark) })
+	})
 }
 
 func innermost(byRoot map[string]*Capture, name string) *Capture {

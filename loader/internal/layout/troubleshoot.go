@@ -13,7 +13,10 @@ import (
 // ResourcesFolder is where a Troubleshoot bundle keeps its objects.
 const ResourcesFolder = "cluster-resources"
 
-var troubleshoot = &tool{name: snapshot.LayoutTroubleshoot, root: bundleRoot, read: readBundleFile, finish: finishBundle}
+var troubleshoot = &tool{
+	name: snapshot.LayoutTroubleshoot, marks: []string{ResourcesFolder + "/namespaces.json"},
+	root: bundleRoot, read: readBundleFile, finish: finishBundle,
+}
 
 // bundleKinds maps the lower-case name of a file or folder of resources, in any version of the collector, to its kind.
 var bundleKinds = func() map[string]snapshot.GroupKind {
