@@ -14,6 +14,9 @@ import (
 // fieldTitle names a changed field, and who wrote it.
 func fieldTitle(field result.FieldChange) string {
 	title := field.Path
+	if field.Path == "metadata.uid" {
+		title += "  (it was deleted and made again)"
+	}
 	if len(field.Managers) > 0 {
 		title += "  (by " + strings.Join(field.Managers, ", ") + strings.TrimSuffix(", "+timeText(field.Time), ", ") + ")"
 	}

@@ -79,7 +79,7 @@ func (f *diffFlags) againstSource(cmd *cobra.Command, baseSource, headSource str
 	if err != nil {
 		return err
 	}
-	return f.compare(cmd, head.BaseSettings(append([]string{baseSource}, f.in.files...)...), head, "")
+	return f.compare(cmd, f.withBaseValues(head.BaseSettings(append([]string{baseSource}, f.in.files...)...)), head, "")
 }
 
 func (f *diffFlags) againstRef(cmd *cobra.Command, paths []string) error {
@@ -111,7 +111,14 @@ func (f *diffFlags) againstRef(cmd *cobra.Command, paths []string) error {
 	if own, ok := f.settingsAt(cmd, tree, paths); ok {
 		base.Sources, base.Render, base.Load.Namespace = own.Sources, own.Render, own.Load.Namespace
 	}
-	return f.compare(cmd, base.InTree(tree), head, f.baseRef+":"+strings.Join(names, ", "))
+	return f.compare(cmd, f.withBaseValues(base).InTree(tree), head, f.baseRef+":"+strings.Join(names, ", "))
+}
+
+func (f *diffFlags) withBaseValues(base pipeline.Settings) pipeline.Settings {
+	if len(f.baseValues) > 0 {
+		base.Render.ValueFiles = f.baseValues
+	}
+	return base
 }
 
 // settingsAt reads the settings file as it was in the commit, since the change may be to the values or sources there.
@@ -136,9 +143,6 @@ func nearestFolder(path string) string {
 }
 
 func (f *diffFlags) compare(cmd *cobra.Command, baseSettings pipeline.Settings, head *pipeline.Run, baseName string) error {
-	if len(f.baseValues) > 0 {
-		baseSettings.Render.ValueFiles = f.baseValues
-	}
 	base, err := openRun(cmd, baseSettings)
 	if err != nil {
 		return fmt.Errorf("the base: %w", err)

@@ -10,184 +10,149 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/component-helpers/auth/rbac/validation"
 
+	"kwhy.dev/kwhy/analyze/internal/rbac"
 	"kwhy.dev/kwhy/analyze/result"
 	"kwhy.dev/kwhy/internal/plaintext"
 	"kwhy.dev/kwhy/loader/snapshot"
 )
 
-const rbacFix = "Check that each new permission is needed, and narrow it by namespace, verb or resourceNames where it can be."
-
-// grant is one subject of one binding.
-type grant struct {
-	holder string
-	// namespace is where it applies; empty means everywhere.
-	namespace string
-	role      snapshot.Ref
-	binding   *snapshot.Object
-}
-
-func grantsOf(binding *snapshot.Object) []grant {
-	if binding == nil || binding.Group != rbacv1.GroupName || !strings.HasSuffix(binding.Kind, "Binding") {
-		return nil
-	}
-	role := snapshot.Ref{Group: rbacv1.GroupName, Kind: binding.Get("roleRef", "kind").Str(), Name: binding.Get("roleRef", "name").Str()}
-	if role.Kind == "Role" {
-		role.Namespace = binding.Namespace
-	}
-	var grants []grant
-	for subject := range binding.Get("subjects").Items() {
-		holder := snapshot.Ref{Kind: subject.Get("kind").Str(), Name: subject.Get("name").Str()}
-		if holder.Kind == rbacv1.ServiceAccountKind {
-			holder.Namespace = cmp.Or(subject.Get("namespace").Str(), binding.Namespace)
-		}
-		grants = append(grants, grant{holder.String(), binding.Namespace, role, binding})
-	}
-	return grants
-}
-
-// grants gives all of a side's grants by holder, and their holders by role.
-func (s Side) grants() (byHolder map[string][]grant, holders map[snapshot.Ref][]string) {
-	byHolder, holders = map[string][]grant{}, map[snapshot.Ref][]string{}
-	for _, kind := range []string{"ClusterRoleBinding", "RoleBinding"} {
-		for _, shown := range s.Snapshot.OfKind(snapshot.GroupKind{Group: rbacv1.GroupName, Kind: kind}) {
-			for _, binding := range shown.Copies() {
-				for _, g := range grantsOf(binding) {
-					byHolder[g.holder], holders[g.role] = append(byHolder[g.holder], g), append(holders[g.role], g.holder)
-				}
-			}
-		}
-	}
-	return byHolder, holders
-}
-
-// roleOf gives the copy of a grant's role that is deployed with its binding, or nil.
-func (s Side) roleOf(g grant) *snapshot.Object {
-	shown := s.Snapshot.Get(g.role)
-	if shown == nil {
-		return nil
-	}
-	for _, role := range shown.Copies() {
-		if role.Render == g.binding.Render {
-			return role
-		}
-	}
-	return shown
-}
-
-func rulesOf(role *snapshot.Object) []rbacv1.PolicyRule {
-	var rules []rbacv1.PolicyRule
-	if role != nil {
-		_ = json.Unmarshal([]byte(role.Get("rules").JSON()), &rules) // what is malformed grants nothing
-	}
-	return rules
-}
-
 // widenedAccess finds the roles that allow more than they did, and the bindings that give someone more than they had.
 func (c *comparison) widenedAccess() []result.Finding {
-	changed := slices.DeleteFunc(slices.Clone(c.pairs), func(p *pair) bool { return p.head == nil || p.head.Group != rbacv1.GroupName || !p.differs() })
-	if len(changed) == 0 {
-		return nil
-	}
-	had, _ := c.base.grants()
-	_, holders := c.head.grants()
+	pairs := slices.DeleteFunc(slices.Clone(c.pairs), func(p *pair) bool { return p.latest().Group != rbacv1.GroupName })
+	widenings := map[*snapshot.Render]map[snapshot.Ref][]rbac.Widening{}
 	var findings []result.Finding
-	for _, p := range changed {
-		f := c.head.finding("rbac-widened", result.Warning, p.head, "")
-		if strings.HasSuffix(p.head.Kind, "Binding") {
-			c.describeBinding(&f, p, had)
-		} else {
-			describeRole(&f, p, slices.Compact(slices.Sorted(slices.Values(holders[p.head.Ref]))))
+	for _, p := range pairs {
+		if p.head == nil || !p.differs() {
+			continue
 		}
-		if f.Fix = rbacFix; f.Message != "" {
+		// Only where overlays declare the same object does it matter whose copy counts.
+		var render *snapshot.Render
+		if renderName(p.head) != "" {
+			render = p.head.Render
+		}
+		if widenings[render] == nil {
+			widenings[render] = c.wideningsIn(pairs, render)
+		}
+		f := c.head.finding("rbac-widened", result.Warning, p.head, "")
+		if p.head.Is(rbac.Role) || p.head.Is(rbac.ClusterRole) {
+			describeRole(&f, p, widenings[render][p.head.Ref])
+		} else {
+			describeBinding(&f, p, widenings[render][p.head.Ref])
+		}
+		if f.Message != "" {
+			f.Fix = "Check that each new permission is needed, and narrow it by namespace, verb or resourceNames where it can be."
 			findings = append(findings, f)
 		}
 	}
 	return findings
 }
 
-// describeRole leaves the message empty unless the role widens. A new role matters only once it is bound or aggregated.
-func describeRole(f *result.Finding, p *pair, holders []string) {
+// wideningsIn files under its role and its binding what each subject gains, taking the render's copies where it has any.
+// What could not be compared counts as the same on both sides.
+func (c *comparison) wideningsIn(pairs []*pair, render *snapshot.Render) map[snapshot.Ref][]rbac.Widening {
+	chosen := map[snapshot.Ref]*pair{}
+	for _, p := range pairs {
+		if o := p.latest(); chosen[o.Ref] == nil || o.Render == render {
+			chosen[o.Ref] = p
+		}
+	}
+	for _, kind := range []snapshot.GroupKind{rbac.Role, rbac.ClusterRole, rbac.RoleBinding, rbac.ClusterRoleBinding} {
+		for _, o := range slices.Concat(c.head.Snapshot.OfKind(kind), c.base.Snapshot.OfKind(kind)) {
+			chosen[o.Ref] = cmp.Or(chosen[o.Ref], &pair{base: o, head: o})
+		}
+	}
+	policy := func(side func(*pair) *snapshot.Object) *rbac.Policy {
+		var copies []*snapshot.Object
+		for _, p := range chosen {
+			if o := side(p); o != nil {
+				// A snapshot takes ownership of its objects, and this one was read once already.
+				fresh, _ := snapshot.NewObject(o.Get(), o.Origin)
+				fresh.Ref, copies = o.Ref, append(copies, fresh)
+			}
+		}
+		return rbac.New(snapshot.New(snapshot.Contents{}, copies))
+	}
+	filed := map[snapshot.Ref][]rbac.Widening{}
+	for _, w := range rbac.Widened(policy(func(p *pair) *snapshot.Object { return p.base }), policy(func(p *pair) *snapshot.Object { return p.head })) {
+		filed[w.Grant.Role], filed[w.Grant.Binding] = append(filed[w.Grant.Role], w), append(filed[w.Grant.Binding], w)
+	}
+	return filed
+}
+
+func gainers(widenings []rbac.Widening) string {
+	var names []string
+	for _, w := range widenings {
+		names = append(names, w.Subject.String())
+	}
+	return plaintext.List(slices.Compact(names), mostNamed)
+}
+
+func allowances(rules []result.AccessRule) []string {
+	lines := rbac.Describe(rules)
+	for i, line := range lines {
+		lines[i] = "allows " + line
+	}
+	return lines
+}
+
+// gainedRules gives what one copy of a role allows and another, which may be nil, does not.
+func gainedRules(before, after *snapshot.Object) []result.AccessRule {
+	read := func(role *snapshot.Object) (rules []rbacv1.PolicyRule) {
+		if role != nil {
+			_ = json.Unmarshal([]byte(role.Get("rules").JSON()), &rules) // what is malformed grants nothing
+		}
+		return rules
+	}
+	var gained []result.AccessRule
+	_, uncovered := validation.Covers(read(before), read(after))
+	for _, rule := range uncovered {
+		gained = append(gained, result.AccessRule{
+			Verbs: rule.Verbs, APIGroups: rule.APIGroups, Resources: rule.Resources, ResourceNames: rule.ResourceNames, NonResourceURLs: rule.NonResourceURLs,
+		})
+	}
+	return gained
+}
+
+// describeRole leaves the message empty unless the role widens. A role may be bound where the snapshot cannot see,
+// but a new one matters only once it is bound or aggregated.
+func describeRole(f *result.Finding, p *pair, widenings []rbac.Widening) {
 	var joins []string
 	for label, value := range p.head.Get("metadata", "labels").Fields() {
 		if _, into, ok := strings.Cut(label, "/aggregate-to-"); ok && value.True() && (p.base == nil || p.base.Label(label) != value.Str()) {
 			joins = append(joins, into)
 		}
 	}
-	_, gained := validation.Covers(rulesOf(p.base), rulesOf(p.head))
-	switch aggregates := slices.ContainsFunc(p.changes, func(c fieldChange) bool { return c.path.Under("aggregationRule") && c.after.Exists() }); {
-	case len(joins) > 0 && len(rulesOf(p.head)) > 0:
-		f.Message = "Everyone who holds the ClusterRole " + plaintext.List(joins, mostNamed) + " gains its permissions, by aggregation."
-		f.Evidence = append(f.Evidence, describeRules(rulesOf(p.head))...)
+	gained := gainedRules(p.base, p.head)
+	switch {
+	case len(joins) > 0 && !p.head.Get("rules").IsEmpty():
+		f.Message, gained = "Everyone who holds the ClusterRole "+plaintext.List(joins, mostNamed)+" gains its permissions, by aggregation.", gainedRules(nil, p.head)
 	case p.base == nil:
 	case len(gained) > 0:
 		f.Message = "The role allows more than it did."
-		if len(holders) > 0 {
-			f.Message += " It is bound to " + plaintext.List(holders, mostNamed) + "."
-		}
-		f.Evidence = append(f.Evidence, describeRules(gained)...)
-	case aggregates:
+	case slices.ContainsFunc(p.changes, func(c fieldChange) bool { return c.path.Under("aggregationRule") && c.after.Exists() }):
 		f.Message = "The role takes in the permissions of other roles by a new selector."
 	}
+	if f.Message != "" && len(widenings) > 0 {
+		f.Message += " That reaches " + gainers(widenings) + "."
+	}
+	f.Evidence = append(f.Evidence, allowances(gained)...)
 }
 
-// describeBinding leaves the message empty unless a subject gains something that no grant of the base gave it.
-func (c *comparison) describeBinding(f *result.Finding, p *pair, had map[string][]grant) {
-	var gainers []string
-	var gained []rbacv1.PolicyRule
-	for _, g := range grantsOf(p.head) {
-		var owned []rbacv1.PolicyRule
-		heldAlready := false
-		for _, old := range had[g.holder] {
-			// Another overlay's copy of this binding is for another cluster.
-			if otherCopy := old.binding.Ref == p.head.Ref && old.binding != p.base; !otherCopy && (old.namespace == "" || old.namespace == g.namespace) {
-				heldAlready, owned = heldAlready || old.role == g.role, append(owned, rulesOf(c.base.roleOf(old))...)
-			}
-		}
-		role := cmp.Or(c.head.roleOf(g), c.base.roleOf(g))
-		covered, lacking := validation.Covers(owned, rulesOf(role))
-		if heldAlready || covered && role != nil && !role.Get("aggregationRule").Exists() {
-			continue
-		}
-		gainers, gained = append(gainers, g.holder), append(gained, lacking...)
-		where := "in the whole cluster"
-		if g.namespace != "" {
-			where = "in namespace " + g.namespace
-		}
-		f.Message = fmt.Sprintf("It grants %s to %s, %s.", g.role, plaintext.List(gainers, mostNamed), where)
+// describeBinding leaves the message empty unless the binding itself gives someone more, and not only its role.
+func describeBinding(f *result.Finding, p *pair, widenings []rbac.Widening) {
+	if len(widenings) == 0 || p.base != nil && !slices.ContainsFunc(p.changes, func(c fieldChange) bool { return !c.path.Under("metadata") }) {
+		return
 	}
-	f.Evidence = append(f.Evidence, describeRules(gained)...)
-}
-
-// describeRules gives one line for each set of verbs, such as "allows get, list on pods, secrets".
-func describeRules(rules []rbacv1.PolicyRule) []string {
-	verbs := map[string][]string{}
-	var targets []string
-	for _, rule := range rules {
-		for _, single := range validation.BreakdownRule(rule) {
-			target := strings.Join(single.NonResourceURLs, "")
-			if len(single.Resources) > 0 {
-				target = snapshot.GroupKind{Group: single.APIGroups[0], Kind: single.Resources[0]}.String()
-			}
-			if len(single.ResourceNames) > 0 {
-				target += " named " + single.ResourceNames[0]
-			}
-			if verbs[target] == nil {
-				targets = append(targets, target)
-			}
-			if !slices.Contains(verbs[target], single.Verbs[0]) {
-				verbs[target] = append(verbs[target], single.Verbs[0])
-			}
-		}
+	grant, where := widenings[0].Grant, "in the whole cluster"
+	if grant.Namespace != "" {
+		where = "in namespace " + grant.Namespace
 	}
-	var lines []string
-	positions := map[string]int{}
-	for _, target := range targets {
-		set := strings.Join(verbs[target], ", ")
-		if at, seen := positions[set]; seen {
-			lines[at] += ", " + target
-		} else {
-			positions[set], lines = len(lines), append(lines, "allows "+set+" on "+target)
-		}
+	f.Message = fmt.Sprintf("It grants %s to %s, %s.", grant.Role, gainers(widenings), where)
+	var gained []result.AccessRule
+	for _, w := range widenings {
+		gained = append(gained, w.Grant.Rules...)
 	}
-	return lines
+	if f.Evidence = append(f.Evidence, allowances(gained)...); grant.RoleUnknown {
+		f.Evidence = append(f.Evidence, "not all that the role allows is in the sources")
+	}
 }

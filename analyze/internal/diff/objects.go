@@ -90,7 +90,7 @@ func isRandom(o, other *snapshot.Object, path fieldpath.Path) bool {
 		return false
 	}
 	again := renderedAgain(o)
-	return again.Exists() && path.Lookup(other.Get()).Exists() && !path.Lookup(withoutStringData(o.Ref, again)).Equal(path.Lookup(document(o)))
+	return again.Exists() && path.Lookup(document(other)).Exists() && !path.Lookup(withoutStringData(o.Ref, again)).Equal(path.Lookup(document(o)))
 }
 
 // attribute says who wrote each changed field of the live copy. Against a manifest it drops what the cluster added.
