@@ -16,6 +16,7 @@ import (
 
 	"kwhy.dev/kwhy/internal/specmirror"
 	"kwhy.dev/kwhy/loader/snapshot"
+	"kwhy.dev/kwhy/merge/internal/fold"
 	"kwhy.dev/kwhy/merge/internal/spec"
 )
 
@@ -113,7 +114,7 @@ func (g *gathered) problems() []snapshot.Problem {
 	for _, source := range g.sources {
 		problems = append(problems, source.Problems...)
 	}
-	return distinct(problems)
+	return fold.Distinct(problems)
 }
 
 func (s *Sources) newReader() *spec.Reader { return &spec.Reader{Values: s.values} }
@@ -206,14 +207,4 @@ func Check(ctx context.Context, content []byte) error {
 		return fmt.Errorf("line %d: %s", reader.Unreadable[0].Line, reader.Unreadable[0].Message)
 	}
 	return errors.New("it holds no Troubleshoot spec")
-}
-
-// distinct keeps the first of equal items.
-func distinct[T comparable](items []T) []T {
-	seen := map[T]bool{}
-	return slices.DeleteFunc(items, func(item T) bool {
-		repeated := seen[item]
-		seen[item] = true
-		return repeated
-	})
 }

@@ -77,7 +77,7 @@ func newResult(documents []*spec.Document, found *gathered) *Result {
 			r.Dropped = append(r.Dropped, Dropped{Section: string(loss.Section), Title: loss.Title, Origin: loss.Origin, Message: loss.Message})
 		}
 	}
-	r.Dropped, r.Notices, r.mergeNotices = distinct(r.Dropped), found.notices, distinct(log.Notices)
+	r.Dropped, r.Notices, r.mergeNotices = fold.Distinct(r.Dropped), found.notices, fold.Distinct(log.Notices)
 	return r
 }
 

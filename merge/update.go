@@ -12,6 +12,7 @@ import (
 
 	"kwhy.dev/kwhy/internal/specmirror"
 	"kwhy.dev/kwhy/loader/snapshot"
+	"kwhy.dev/kwhy/merge/internal/fold"
 	"kwhy.dev/kwhy/merge/internal/spec"
 )
 
@@ -122,7 +123,7 @@ func joinTexts(documents []*spec.Document) string {
 	for _, document := range documents {
 		texts = append(texts, strings.Trim(document.Text, "\n")+"\n")
 	}
-	return strings.Join(distinct(texts), "---\n")
+	return strings.Join(fold.Distinct(texts), "---\n")
 }
 
 func wasRedacted(text string) bool {

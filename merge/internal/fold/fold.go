@@ -9,6 +9,9 @@ import (
 	"kwhy.dev/kwhy/merge/internal/spec"
 )
 
+// maxCompared bounds the merging that compares every pair, for a snapshot can hold specs of any size.
+const maxCompared = 2000
+
 // Conflict is a pair of entries that cannot both have their way.
 type Conflict struct {
 	Message string
@@ -22,7 +25,7 @@ type Log struct {
 }
 
 func (l *Log) conflict(first, second *item, format string, args ...any) {
-	l.Conflicts = append(l.Conflicts, Conflict{fmt.Sprintf(format, args...), union(first.Origins, second.Origins)})
+	l.Conflicts = append(l.Conflicts, Conflict{fmt.Sprintf(format, args...), []string{first.Origins[0], second.Origins[0]}})
 }
 
 // item is an entry that merging may add to, with its place in the output.
@@ -77,6 +80,7 @@ func Entries(entries []*spec.Entry, log *Log) []*spec.Entry {
 	reportSharedPaths(merged, log)
 	out := make([]*spec.Entry, len(merged))
 	for i, it := range merged {
+		it.Origins, it.Notes = Distinct(it.Origins), Distinct(it.Notes)
 		out[i] = &it.Entry
 	}
 	return out
@@ -141,23 +145,17 @@ func foldBy(items []*item, key func(*item) string, fold func(kept, other *item))
 // absorb takes over another item's history. The note's one verb is for the other's origin.
 func (it *item) absorb(other *item, note string) {
 	it.Notes = append(append(it.Notes, other.Notes...), fmt.Sprintf(note, other.Origins[0]))
-	for _, origin := range other.Origins {
-		if !slices.Contains(it.Origins, origin) {
-			it.Origins = append(it.Origins, origin)
-		}
-	}
-	it.position = min(it.position, other.position)
+	it.Origins, it.position = append(it.Origins, other.Origins...), min(it.position, other.position)
 }
 
-// union appends to a copy of list what it lacks.
-func union(list, more []string) []string {
-	out := slices.Clone(list)
-	for _, text := range more {
-		if !slices.Contains(out, text) {
-			out = append(out, text)
-		}
-	}
-	return out
+// Distinct keeps the first of equal items, in place.
+func Distinct[T comparable](items []T) []T {
+	seen := map[T]bool{}
+	return slices.DeleteFunc(items, func(item T) bool {
+		repeated := seen[item]
+		seen[item] = true
+		return repeated
+	})
 }
 
 func sortedSet(list []string) []string { return slices.Compact(slices.Sorted(slices.Values(list))) }

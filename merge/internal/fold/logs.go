@@ -34,6 +34,10 @@ func (logs) merge(items []*item, log *Log) []*item {
 		merged.widen(more, log)
 		kept.absorb(other, "merged with %s, for the same Pods, keeping the wider limits")
 	})
+	if len(items) > maxCompared {
+		log.Notices = append(log.Notices, "there are too many logs collectors to check which cover others; only those of the same Pods are merged")
+		return items
+	}
 	collectors := make([]*logCollector, len(items))
 	for i, it := range items {
 		collectors[i] = logCollectorOf(it)

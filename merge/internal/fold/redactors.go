@@ -16,9 +16,6 @@ import (
 // so one can spoil the match of the next: with "secret" masked, "secret-key-1" is no longer found.
 type redactors struct{}
 
-// maxOrderedRemovals bounds the search for an order, which compares every pair.
-const maxOrderedRemovals = 5000
-
 // rule is a redactor, ready to be compared with others.
 type rule struct {
 	*item
@@ -35,7 +32,7 @@ func (redactors) merge(items []*item, log *Log) []*item {
 	for _, it := range items {
 		removals += removalCount(it.Value.(*v1beta2.Redact))
 	}
-	if removals > maxOrderedRemovals {
+	if removals > maxCompared {
 		log.Notices = append(log.Notices, "there are too many redactor rules to check their order; they are kept as given")
 		return items
 	}

@@ -81,7 +81,7 @@ func (r *Reader) readItem(section Section, item *yaml.Node, path string, place P
 	}
 	switch {
 	case len(named) == 0 && len(strays) > 0:
-		d.fail(strays[0], path, "%s", d.unknown(strays[0], info.noun, types.names()))
+		d.fail(strays[0], path, "%s", d.unknownType(strays[0], section))
 		if !place.Secret {
 			title = cmp.Or(text(item, strays[0].Value, "checkName"), strays[0].Value)
 		}
@@ -109,6 +109,20 @@ func (r *Reader) readItem(section Section, item *yaml.Node, path string, place P
 	}
 	r.record(d, section, title)
 	return entries
+}
+
+// unknownType tells a type that stands in the wrong list from one that is misspelt.
+func (d *decoder) unknownType(key *yaml.Node, section Section) string {
+	likeliest := []Section{Collectors, HostCollectors, Analyzers, HostAnalyzers}
+	if section == Analyzers || section == HostAnalyzers {
+		slices.Reverse(likeliest)
+	}
+	for _, other := range likeliest {
+		if f, known := fieldsOf(sectionInfos[other].item).byName[key.Value]; known {
+			return fmt.Sprintf("%s belongs among the %ss, not the %ss", f.name, other.Noun(), section.Noun())
+		}
+	}
+	return d.unknown(key, section.Noun(), fieldsOf(sectionInfos[section].item).names())
 }
 
 func (r *Reader) readEntry(entry *Entry, typ reflect.Type, node *yaml.Node, line int, path string, place Place) []*Entry {

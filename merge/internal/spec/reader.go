@@ -110,7 +110,9 @@ func (r *Reader) readObject(ctx context.Context, node *yaml.Node, written string
 		r.Fail(place, node.Line, written, unknownKind(kind, place))
 	case apiVersion == "troubleshoot.replicated.com/v1beta2" && isSpecKind: // what upstream's --dry-run calls a Redactor
 		r.readSpec(node, written, place)
-	case strings.HasPrefix(apiVersion, "troubleshoot."), isSpecKind && (apiVersion == "" || suggest.Nearest(apiVersion, versions) != ""):
+	case apiVersion == "" && isSpecKind:
+		r.Fail(place, node.Line, written, "the "+kind+" has no apiVersion; write "+V1Beta2)
+	case strings.HasPrefix(apiVersion, "troubleshoot."), isSpecKind && suggest.Nearest(apiVersion, versions) != "":
 		r.Fail(place, node.Line, written, "unknown apiVersion"+place.quote(apiVersion)+"; specs have "+strings.Join(versions, ", "))
 	}
 }

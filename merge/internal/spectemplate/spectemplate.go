@@ -32,7 +32,7 @@ type Failure struct {
 
 // Render renders source. It does not change values.
 func Render(ctx context.Context, source string, values map[string]any) (Rendered, *Failure) {
-	set := templateguard.New(templateguard.Options{Helm: true, Steps: 1_000_000, Bytes: 64 << 20})
+	set := templateguard.New(templateguard.Options{Helm: true})
 	if err := set.Parse(templateName, markLines(source)); err != nil {
 		return Rendered{}, failureOf(err)
 	}
