@@ -10,8 +10,12 @@ import (
 	"kwhy.dev/kwhy/loader/snapshot"
 )
 
-// progressTime is how long an operator may say that it is working on something, such as a database or a certificate.
-const progressTime = 15 * time.Minute
+const (
+	// progressTime is how long an operator may say that it is working on something, such as a database or a certificate.
+	progressTime = 15 * time.Minute
+	// undecidedTime is how long Ready may be Unknown, which is how most controllers say that they are at work.
+	undecidedTime = time.Hour
+)
 
 // summaryConditions are the conditions whose polarity is known, in the order in which they sum an object up.
 // Any other condition is left alone: False is the healthy state of many.
@@ -46,7 +50,8 @@ func (d *Diagnosis) conditionSymptom(o *snapshot.Object) *symptom {
 	for _, summary := range summaryConditions {
 		c := conditionOf(o, summary.name)
 		bad := c.isFalse() && !summary.badIfTrue || c.isTrue() && summary.badIfTrue
-		if !bad || c.raw.Get("severity").Str() == "Info" {
+		undecided := c.name == "Ready" && c.status == "Unknown" && !c.since.IsZero() && !d.within(undecidedTime, c.since)
+		if !bad && !undecided || c.raw.Get("severity").Str() == "Info" {
 			continue
 		}
 		failing := mentions(c.reason, failureWords...) || conditionOf(o, "Stalled").isTrue()

@@ -3,7 +3,6 @@ package status
 import (
 	"cmp"
 	"fmt"
-	"strings"
 	"time"
 
 	"kwhy.dev/kwhy/analyze/result"
@@ -211,7 +210,7 @@ func (d *Diagnosis) crashAdvice(pod *snapshot.Object, c container, ending snapsh
 	case killedForMemory(ending) && limit != "":
 		return fmt.Sprintf("Raise the memory limit of %s above %s, or find what makes it grow: %s.", c, limit, logs)
 	case killedForMemory(ending):
-		return fmt.Sprintf("The %s has no memory limit, so the Node itself ran short. Give it a memory request and limit that fit what it uses, or find what makes it grow: %s.", c, logs)
+		return fmt.Sprintf("It has no memory limit of its own, so its Pod or Node ran short. Give %s a memory request and limit that fit what it uses, or find what makes it grow: %s.", c, logs)
 	case couldNotStart(ending), code == 126, code == 127:
 		return fmt.Sprintf("Check the command of %s against what its image holds, and that the image is built for the Node's architecture.", c)
 	case code == 0:
@@ -227,73 +226,21 @@ func (d *Diagnosis) logsCommand(pod *snapshot.Object, containerName string, prev
 	if previous {
 		flags = append(flags, "--previous")
 	}
-	if source, ok := d.logs()[log]; ok {
-		program, flags = "kwhy logs", append(flags, "-f", source)
+	if d.logs()[log] {
+		// The reader of a report has the bundle under another path.
+		program, flags = "kwhy logs", append(flags, "-f", "BUNDLE")
 	}
 	return command(program, pod.Ref, flags...)
 }
 
-// listLogs gives the name of the source that holds each log.
-func (d *Diagnosis) listLogs() map[snapshot.Log]string {
-	logs := map[snapshot.Log]string{}
+func (d *Diagnosis) listLogs() map[snapshot.Log]bool {
+	logs := map[snapshot.Log]bool{}
 	for _, source := range d.snap.Sources {
 		if source.Store != nil {
 			for _, log := range source.Store.Logs() {
-				logs[log] = source.Name
+				logs[log] = true
 			}
 		}
 	}
 	return logs
-}
-
-var pullAdvice = []advice{
-	{[]string{"invalidimagename"}, "Correct the image's name: it is not a valid reference."},
-	{[]string{"errimageneverpull"}, "Load the image onto the Node, or change imagePullPolicy from Never."},
-	{[]string{"no match for platform", "no matching manifest"}, "Build the image for the Node's architecture, or schedule the Pod on Nodes that it was built for."},
-	{[]string{"toomanyrequests", "too many requests", "rate limit"}, "The registry limits anonymous pulls: add an imagePullSecret, or pull through a mirror."},
-	{[]string{"x509", "http response to https"}, "Make the container runtime on the Nodes trust the registry's certificate."},
-	{[]string{"no such host", "i/o timeout", "connection refused", "network is unreachable", "deadline exceeded", "server misbehaving"},
-		"The Node cannot reach the registry: check its DNS, proxy and firewall, or use a registry that it can reach."},
-	{[]string{"may require"}, "Check the repository's name; if it is private, give the Pod or its ServiceAccount an imagePullSecret for it."},
-	{[]string{"unauthorized", "denied", "forbidden", "authentication required", "no basic auth"},
-		"The registry refuses the pull: give the Pod or its ServiceAccount a valid imagePullSecret for it."},
-	{[]string{"not found", "manifest unknown"}, "The registry has no such image: correct the name or tag, or push it."},
-}
-
-func (d *Diagnosis) imagePull(pod *snapshot.Object, c container, reason string) *symptom {
-	image, message := cmp.Or(c.spec(pod).Get("image").Str(), c.image), c.waiting.Get("message").Str()
-	s := &symptom{
-		check: "image-pull", severity: result.Error, state: "ImagePullBackOff", predicate: "cannot pull an image", detail: image,
-		since: pod.Created(), evidence: []string{withDetail(c.String()+" waits in "+reason, quote(message))},
-	}
-	if reason != "ErrImagePull" { // The kubelet alternates between that and the back-off.
-		s.state = reason
-	}
-	if event, ok := d.lastEventWhere(pod, func(e snapshot.Event) bool {
-		return e.Reason == "Failed" && mentions(e.Message, "failed to pull image") && strings.Contains(e.Message, image)
-	}); ok {
-		message += " " + event.Message
-		s.evidence = append(s.evidence, describeEvent(event))
-	}
-	s.fix = advise(pullAdvice, reason+" "+message, "Check that the image and tag exist, that the Node can reach the registry, and that the Pod has an imagePullSecret if it is private.")
-	return s
-}
-
-var configAdvice = []advice{
-	{[]string{"couldn't find key"}, "Add the key to the ConfigMap or Secret, correct the reference to it, or mark the reference optional."},
-	{[]string{`secret "`, `configmap "`}, "Create it in the Pod's namespace, correct the name in the Pod's template, or mark the reference optional."},
-	{[]string{"runasnonroot"}, "Set securityContext.runAsUser to a number other than 0, or use an image whose user is one."},
-	{[]string{"executable file not found", "no command specified", "no such file"}, "Check the container's command and mount paths against what its image holds."},
-}
-
-func (d *Diagnosis) misconfigured(pod *snapshot.Object, c container, reason string) *symptom {
-	message := quote(c.waiting.Get("message").Str())
-	if reason != "CreateContainerConfigError" && c.restarts >= loopRestarts {
-		return d.crashLoop(pod, c, c.previous) // The kubelet alternates between this and the back-off.
-	}
-	return &symptom{
-		check: "container-config", severity: result.Error, state: reason, predicate: "cannot start " + c.String(), detail: cmp.Or(message, reason),
-		since: pod.Created(), evidence: []string{withDetail(c.String()+" waits in "+reason, message)},
-		fix: advise(configAdvice, message, "Correct what the message names in the Pod's template; "+d.describeCommand(pod.Ref)+" shows more."),
-	}
 }

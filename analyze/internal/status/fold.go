@@ -97,7 +97,7 @@ func (d *Diagnosis) rootCause(s *symptom) *symptom {
 
 func (d *Diagnosis) causeOf(s *symptom) *symptom {
 	for _, suspect := range s.suspects {
-		if own := d.own[suspect]; own != nil && suspect != s.object && !own.past && own.severity != result.Info && explains(own, s) {
+		if own := d.own[suspect]; own.isCurrentFault() && suspect != s.object && explains(own, s) {
 			return own
 		}
 		if below := d.below[suspect]; below != nil {

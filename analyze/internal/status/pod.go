@@ -67,7 +67,7 @@ func (d *Diagnosis) failedPod(pod *snapshot.Object) *symptom {
 	}
 	s.evidence = []string{withDetail("phase Failed", reason)}
 	if c, ok := failedContainer(pod); ok && reason == "" {
-		s.detail = "container " + c.name + " " + endingOf(c.terminated)
+		s.detail = c.String() + " " + endingOf(c.terminated)
 		s.fix = d.crashAdvice(pod, c, c.terminated, false)
 		s.evidence = append(s.evidence, lastWords(c.terminated)...)
 	}

@@ -38,6 +38,8 @@ type symptom struct {
 	past bool
 }
 
+func (s *symptom) isCurrentFault() bool { return s != nil && !s.past && s.severity != result.Info }
+
 // Diagnosis is the state of every object in a snapshot. It is safe for concurrent use.
 type Diagnosis struct {
 	snap     *snapshot.Snapshot
@@ -50,7 +52,7 @@ type Diagnosis struct {
 	own, below map[snapshot.Ref]*symptom
 
 	claimUsers func() map[snapshot.Ref][]string
-	logs       func() map[snapshot.Log]string
+	logs       func() map[snapshot.Log]bool
 	largest    func() nodeSizes
 	// successes remembers lastSuccess, as a CronJob may keep thousands of failed Jobs.
 	successes map[snapshot.Ref]time.Time
@@ -74,7 +76,7 @@ func Diagnose(snap *snapshot.Snapshot, subjects *subject.Index) *Diagnosis {
 	slices.SortStableFunc(d.symptoms, func(a, b *symptom) int { return a.severity.Rank() - b.severity.Rank() })
 	for _, s := range slices.Backward(d.symptoms) {
 		d.own[s.object] = s
-		if s.past || s.severity == result.Info {
+		if !s.isCurrentFault() {
 			continue
 		}
 		for _, link := range subjects.Chain(s.object)[1:] {

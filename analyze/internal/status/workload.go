@@ -157,7 +157,7 @@ func (d *Diagnosis) surveyPods(workload *snapshot.Object) (changed time.Time, re
 		case phase == "Failed" || phase == "Succeeded":
 		case conditionOf(pod, "Ready").isTrue():
 			ready++
-		case d.podSymptom(pod) == nil:
+		case !d.podSymptom(pod).isCurrentFault():
 			note(d.now)
 		}
 	}
