@@ -19,6 +19,8 @@ type Link struct {
 	Labels []string `json:"labels"`
 	// State is "present", "missing" or "not-collected".
 	State string `json:"state"`
+	// Optional is set when the object that refers can do without the other.
+	Optional bool `json:"optional,omitempty"`
 }
 
 // Neighbours are the objects one reference away, leaving out owners, children, Namespaces, CRDs and Events.

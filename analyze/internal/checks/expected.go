@@ -1,0 +1,198 @@
+package checks
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"kwhy.dev/kwhy/loader/snapshot"
+)
+
+// This file knows what may be absent from a snapshot without anything being wrong.
+
+const rbacGroup = "rbac.authorization.k8s.io"
+
+var (
+	storageClass     = snapshot.GroupKind{Group: "storage.k8s.io", Kind: "StorageClass"}
+	persistentVolume = snapshot.GroupKind{Kind: "PersistentVolume"}
+)
+
+// isProvided reports whether every cluster has the object, or every one with the product that asks for it.
+func isProvided(target snapshot.Ref) bool {
+	named := func(names ...string) bool { return slices.Contains(names, target.Name) }
+	switch target.GroupKind() {
+	case snapshot.ServiceAccount, snapshot.GroupKind{Group: "argoproj.io", Kind: "AppProject"}:
+		return named("default")
+	case snapshot.ConfigMap:
+		return named("kube-root-ca.crt", "openshift-service-ca.crt") || target.Namespace == "kube-system" && named("extension-apiserver-authentication")
+	case snapshot.Service:
+		return target.Path() == "default/kubernetes"
+	case snapshot.Namespace:
+		return named("default", "kube-system", "kube-public", "kube-node-lease")
+	case snapshot.GroupKind{Group: "scheduling.k8s.io", Kind: "PriorityClass"}:
+		return named("system-cluster-critical", "system-node-critical")
+	case snapshot.GroupKind{Group: rbacGroup, Kind: "ClusterRole"}:
+		return named("cluster-admin", "admin", "edit", "view") || strings.HasPrefix(target.Name, "system:")
+	case snapshot.GroupKind{Group: rbacGroup, Kind: "Role"}:
+		return isSystemNamespace(target.Namespace) && (named("extension-apiserver-authentication-reader") || strings.HasPrefix(target.Name, "system:"))
+	}
+	return false
+}
+
+// isCustomary reports whether a distribution, a cloud or a bootstrap commonly makes the object, so that manifests do not.
+func isCustomary(target snapshot.Ref) bool {
+	switch target.GroupKind() {
+	case storageClass:
+		return slices.Contains([]string{
+			"default", "standard", "standard-rwo", "premium-rwo", "gp2", "gp3", "managed", "managed-csi", "managed-csi-premium",
+			"managed-premium", "azurefile", "azurefile-csi", "do-block-storage", "local-path", "hostpath", "microk8s-hostpath", "longhorn",
+		}, target.Name)
+	case snapshot.ConfigMap:
+		return target.Name == "istio-ca-root-cert"
+	case snapshot.GroupKind{Group: "source.toolkit.fluxcd.io", Kind: "GitRepository"}:
+		return target.Name == "flux-system"
+	}
+	return false
+}
+
+func isSystemNamespace(namespace string) bool { return strings.HasPrefix(namespace, "kube-") }
+
+// isBootstrap reports whether Kubernetes or a distribution installed the binding. Such bindings name accounts and
+// roles of components that may not run in this cluster.
+func isBootstrap(o *snapshot.Object) bool {
+	if o.Group != rbacGroup || o.Role != snapshot.Live {
+		return false
+	}
+	prefix, _, qualified := strings.Cut(o.Name, ":")
+	return o.Label("kubernetes.io/bootstrapping") != "" || o.Label("addonmanager.kubernetes.io/mode") != "" ||
+		qualified && slices.Contains([]string{"system", "kubeadm", "eks", "gce"}, prefix)
+}
+
+// placeholder finds redaction markers, variables that are substituted later, and blanks to fill in.
+var placeholder = regexp.MustCompile(`\*{3}[A-Z]+\*{3}|\$\{[^}]*\}|\$\([^)]*\)|\$\w+|\{\{.*?\}\}|<[^>]*>|__\w+__|[A-Z]{2,}(?:_[A-Z]+)+|REDACTED`)
+
+func isUnresolved(text string) bool {
+	return (strings.ContainsAny(text, "*$<_R") || strings.Contains(text, "{{")) && placeholder.MatchString(text)
+}
+
+// couldBecome reports whether the text is the pattern, with anything in the place of its placeholders.
+func couldBecome(pattern, text string) bool {
+	parts := placeholder.Split(pattern, -1)
+	if len(parts) < 2 {
+		return pattern == text
+	}
+	return strings.HasPrefix(text, parts[0]) && strings.HasSuffix(text, parts[len(parts)-1])
+}
+
+// kindNames is what the names of one kind's objects say about a name that is absent.
+type kindNames struct {
+	// unresolved are the objects with a placeholder in their name or namespace.
+	unresolved []*snapshot.Object
+	// unreadable is set when a document of the kind failed to parse, and its name could not be told.
+	unreadable bool
+	byName     map[string][]*snapshot.Object
+	// classes are the StorageClass names that PersistentVolumes carry.
+	classes map[string]bool
+}
+
+func (c *Checker) namesOf(kind snapshot.GroupKind) *kindNames {
+	return c.names.Get(kind, func() *kindNames {
+		names := &kindNames{byName: map[string][]*snapshot.Object{}, classes: map[string]bool{}}
+		for _, o := range c.snap.OfKind(kind) {
+			names.byName[o.Name] = append(names.byName[o.Name], o)
+			if isUnresolved(o.Name) || isUnresolved(o.Namespace) {
+				names.unresolved = append(names.unresolved, o)
+			}
+			if kind == persistentVolume {
+				names.classes[o.Get("spec", "storageClassName").Str()] = true
+			}
+		}
+		names.unreadable = slices.ContainsFunc(c.snap.Problems, func(p snapshot.Problem) bool { return p.Object.Kind == kind.Kind && p.Object.Name == "" })
+		return names
+	})
+}
+
+// mayBeDisguised reports whether the target could be in the snapshot under a name that is redacted or not yet filled in.
+func (c *Checker) mayBeDisguised(target snapshot.Ref) bool {
+	return slices.ContainsFunc(c.namesOf(target.GroupKind()).unresolved, func(o *snapshot.Object) bool {
+		return couldBecome(o.Name, target.Name) && couldBecome(o.Namespace, target.Namespace)
+	})
+}
+
+// namespaceFacts says how much of a namespace the snapshot speaks for.
+type namespaceFacts struct {
+	// held is set when the manifests are about the namespace, and do not merely reach into it.
+	held      bool
+	workloads []*snapshot.Object
+	// variants are the copies of workloads that are not the shown ones, and the workloads with unresolved labels.
+	variants []*snapshot.Object
+	// operands are custom resources that may make Pods and Services.
+	operands []*snapshot.Object
+	// unreadable is set when a document that may hold a workload or a Service failed to parse.
+	unreadable bool
+}
+
+func (c *Checker) factsOf(namespace string) *namespaceFacts {
+	return c.namespaces.Get(namespace, func() *namespaceFacts {
+		facts := &namespaceFacts{}
+		for _, kind := range c.engine.World.Kinds() {
+			if _, isWorkload := snapshot.PodTemplatePath(kind); isWorkload {
+				facts.addWorkloads(c.snap.In(kind, namespace))
+			} else if mayMakePods(kind) {
+				facts.operands = append(facts.operands, c.snap.In(kind, namespace)...)
+			}
+		}
+		facts.held = !isSystemNamespace(namespace) &&
+			(len(facts.workloads) > 0 || c.snap.Get(snapshot.Namespace.Named("", namespace)) != nil || slices.Equal(c.snap.Namespaces(), []string{namespace}))
+		facts.unreadable = slices.ContainsFunc(c.snap.Problems, func(p snapshot.Problem) bool {
+			selectable := slices.Contains([]string{"Pod", "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "Job", "CronJob", "Rollout", "Service"}, p.Object.Kind)
+			return selectable && (p.Object.Namespace == "" || p.Object.Namespace == namespace)
+		})
+		return facts
+	})
+}
+
+func (f *namespaceFacts) addWorkloads(objects []*snapshot.Object) {
+	for _, o := range objects {
+		if !o.Is(snapshot.Pod) && !o.Is(snapshot.ReplicaSet) || o.Role == snapshot.Declared {
+			f.workloads = append(f.workloads, o)
+		}
+		for _, c := range o.Copies() {
+			if metadata, _ := c.PodTemplate(); c != o && c.Role == snapshot.Declared || isUnresolved(metadata.Get("labels").JSON()) {
+				f.variants = append(f.variants, c)
+			}
+		}
+	}
+}
+
+// mayMakePods reports whether an operator might run Pods for objects of a kind. Unknown kinds might.
+func mayMakePods(kind snapshot.GroupKind) bool {
+	switch kind.Kind {
+	case "Gateway":
+		return true
+	case "ServiceMonitor", "PodMonitor", "PrometheusRule", "Probe", "AlertmanagerConfig", "ScaledObject", "TriggerAuthentication",
+		"AnalysisTemplate", "AppProject", "SealedSecret", "CiliumNetworkPolicy":
+		return false
+	}
+	podless := []string{
+		"k8s.io", "istio.io", "cert-manager.io", "external-secrets.io", "source.toolkit.fluxcd.io", "notification.toolkit.fluxcd.io",
+		"traefik.io", "kyverno.io", "route.openshift.io", "secrets-store.csi.x-k8s.io", "cloud.google.com",
+	}
+	return strings.Contains(kind.Group, ".") && !slices.ContainsFunc(podless, func(group string) bool {
+		return kind.Group == group || strings.HasSuffix(kind.Group, "."+group)
+	})
+}
+
+// isRuntimeLabel reports whether controllers, or Pods themselves, are known to add the label after a Pod is made.
+func isRuntimeLabel(key string) bool {
+	domain, name, qualified := strings.Cut(key, "/")
+	if !qualified {
+		domain, name = "", key
+	}
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '-' || r == '_' || r == '.' })
+	return slices.Contains([]string{"statefulset.kubernetes.io", "apps.kubernetes.io", "batch.kubernetes.io", "acme.cert-manager.io", "cnpg.io", "security.istio.io"}, domain) ||
+		slices.Contains([]string{"pod-template-hash", "rollouts-pod-template-hash", "controller-revision-hash", "job-name", "controller-uid", "deploymentconfig", "isMaster"}, name) ||
+		slices.ContainsFunc(words, func(word string) bool {
+			return slices.Contains([]string{"role", "leader", "active", "primary", "master", "standby"}, word)
+		})
+}

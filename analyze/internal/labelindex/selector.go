@@ -1,0 +1,82 @@
+package labelindex
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/selection"
+
+	"kwhy.dev/kwhy/loader/snapshot"
+)
+
+// Selector is a label selector. The zero Selector matches everything.
+type Selector struct {
+	// Labels must all be equal. They are not validated, so that a redacted value is merely different.
+	Labels      map[string]string
+	Expressions labels.Requirements
+	// Invalid is set when an expression cannot be read. Such a selector matches nothing.
+	Invalid bool
+}
+
+var operators = map[string]selection.Operator{
+	"In": selection.In, "NotIn": selection.NotIn, "Exists": selection.Exists, "DoesNotExist": selection.DoesNotExist,
+}
+
+// ParseSelector reads matchLabels and matchExpressions.
+func ParseSelector(value snapshot.Value) Selector {
+	selector := Selector{Labels: value.Get("matchLabels").StringMap(), Invalid: !value.IsMap()}
+	for item := range value.Get("matchExpressions").Items() {
+		requirement, err := labels.NewRequirement(item.Get("key").Str(), operators[item.Get("operator").Str()], item.Get("values").Strings())
+		if err != nil {
+			return Selector{Invalid: true}
+		}
+		selector.Expressions = append(selector.Expressions, *requirement)
+	}
+	return selector
+}
+
+// ServiceSelector gives the selector of a Service, if Kubernetes acts on it.
+func ServiceSelector(service *snapshot.Object) (Selector, bool) {
+	wanted := service.Get("spec", "selector").StringMap()
+	return Selector{Labels: wanted}, len(wanted) > 0 && service.Get("spec", "type").Str() != "ExternalName"
+}
+
+// IsEmpty reports whether the selector asks for nothing.
+func (s Selector) IsEmpty() bool { return len(s.Labels) == 0 && len(s.Expressions) == 0 }
+
+// Matches reports whether the labels satisfy the selector.
+func (s Selector) Matches(set map[string]string) bool {
+	for key, wanted := range s.Labels {
+		if value, ok := set[key]; !ok || value != wanted {
+			return false
+		}
+	}
+	for _, requirement := range s.Expressions {
+		if !requirement.Matches(labels.Set(set)) {
+			return false
+		}
+	}
+	return !s.Invalid
+}
+
+// Without gives the selector less what it asks of some keys.
+func (s Selector) Without(drop func(key string) bool) Selector {
+	s.Labels = maps.Clone(s.Labels)
+	maps.DeleteFunc(s.Labels, func(key, _ string) bool { return drop(key) })
+	s.Expressions = slices.DeleteFunc(slices.Clone(s.Expressions), func(r labels.Requirement) bool { return drop(r.Key()) })
+	return s
+}
+
+// String gives the selector as kubectl takes it.
+func (s Selector) String() string {
+	var terms []string
+	for _, key := range slices.Sorted(maps.Keys(s.Labels)) {
+		terms = append(terms, key+"="+s.Labels[key])
+	}
+	for _, requirement := range s.Expressions {
+		terms = append(terms, requirement.String())
+	}
+	return strings.Join(terms, ",")
+}
