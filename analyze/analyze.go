@@ -2,8 +2,16 @@
 package analyze
 
 import (
+	"kwhy.dev/kwhy/analyze/internal/helmrecord"
+	"kwhy.dev/kwhy/analyze/internal/reconcile"
 	"kwhy.dev/kwhy/analyze/internal/subject"
 	"kwhy.dev/kwhy/loader/snapshot"
+)
+
+// The limits that a zero in Options stands for.
+const (
+	DefaultMaxJQSteps         = reconcile.DefaultMaxJQSteps
+	DefaultMaxHelmRecordBytes = helmrecord.DefaultMaxBytes
 )
 
 // Options tune an analysis. The zero value uses the built-in rules.
@@ -15,6 +23,10 @@ type Options struct {
 	Ignores        []Ignore
 	// Rules are the compiled built-in and user rules; nil means the built-in ones.
 	Rules *Rules
+	// MaxJQSteps bounds one jq expression of an ignore rule, and MaxHelmRecordBytes one unpacked release record.
+	// Zero means the default.
+	MaxJQSteps         int
+	MaxHelmRecordBytes int64
 }
 
 // Analysis answers questions about one snapshot, working each thing out once and only when it is needed.
@@ -25,7 +37,7 @@ type Analysis struct {
 	subjects *subject.Index
 
 	references  referenceState
-	reconcilers reconcilerState
+	reconcilers *reconcile.Engine
 	access      accessState
 }
 
@@ -34,7 +46,11 @@ func New(snap *snapshot.Snapshot, options Options) *Analysis {
 	if options.Rules == nil {
 		options.Rules = builtinRules()
 	}
-	return &Analysis{snap: snap, options: options, subjects: subject.New(snap)}
+	a := &Analysis{snap: snap, options: options, subjects: subject.New(snap)}
+	a.reconcilers = reconcile.New(snap, a.subjects, reconcile.Options{
+		Table: options.Rules.reconcilers, MaxJQSteps: options.MaxJQSteps, MaxHelmRecordBytes: options.MaxHelmRecordBytes,
+	})
+	return a
 }
 
 // Snapshot gives what is being analyzed.

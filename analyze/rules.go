@@ -3,6 +3,7 @@ package analyze
 import (
 	"fmt"
 
+	"kwhy.dev/kwhy/analyze/internal/reconcile"
 	"kwhy.dev/kwhy/internal/rulefile"
 )
 
@@ -19,7 +20,7 @@ type RuleFiles struct {
 // Rules are checked rule files. They hold no state of a snapshot, so analyses can share them.
 type Rules struct {
 	references  referenceRules
-	reconcilers reconcilerRules
+	reconcilers *reconcile.Table
 	config      configRules
 }
 
@@ -30,7 +31,7 @@ func CompileRules(files RuleFiles) (*Rules, error) {
 	if rules.references, err = compileReferenceRules(files); err != nil {
 		return nil, err
 	}
-	if rules.reconcilers, err = compileReconcilerRules(files.Reconcilers); err != nil {
+	if rules.reconcilers, err = reconcile.NewTable(files.Reconcilers); err != nil {
 		return nil, err
 	}
 	if rules.config, err = compileConfigRules(files.ConfigLayers); err != nil {

@@ -2,6 +2,7 @@ package result
 
 import (
 	"encoding/json"
+	"strings"
 	"time"
 )
 
@@ -18,6 +19,23 @@ const (
 	Unknown    Outcome = "unknown"     // cannot be judged from this snapshot
 )
 
+// Predicate completes the sentence "An edit ...", given the When of a verdict.
+func (o Outcome) Predicate(when string) string {
+	switch o {
+	case Reverted:
+		return "is reverted " + when
+	case Rejected:
+		return "is refused " + when
+	case Unknown:
+		return "cannot be judged: " + when
+	default:
+		if strings.HasPrefix(when, "and ") || strings.HasPrefix(when, "but ") || strings.HasPrefix(when, "since ") {
+			return "stays, " + when
+		}
+		return "stays " + when
+	}
+}
+
 // Reconciler is the name of a controller or tool, such as "argocd". The empty one, nobody, is null in JSON.
 type Reconciler string
 
@@ -32,7 +50,9 @@ func (r Reconciler) MarshalJSON() ([]byte, error) {
 // Verdict is the fate of one edit, and where to make it instead.
 type Verdict struct {
 	// Field is empty when the question is about deleting the object.
-	Field   string  `json:"field,omitempty"`
+	Field string `json:"field,omitempty"`
+	// Adds is set when the object lacks the field.
+	Adds    bool    `json:"adds,omitempty"`
 	Outcome Outcome `json:"outcome"`
 	// When completes the outcome: "within seconds", "at the next helm upgrade".
 	When       string     `json:"when"`
@@ -50,9 +70,12 @@ type Verdict struct {
 
 // FieldFate is who wrote a field, and what would happen to an edit of it.
 type FieldFate struct {
-	Path       string     `json:"path"`
-	Managers   []string   `json:"managers"`
+	Path     string   `json:"path"`
+	Managers []string `json:"managers"`
+	// Origin is "declared", "defaulted", "added" or "unknown"; it is empty where no source declares the object.
+	Origin     string     `json:"origin,omitempty"`
 	Outcome    Outcome    `json:"outcome"`
+	When       string     `json:"when"`
 	Reconciler Reconciler `json:"reconciler"`
 }
 
@@ -65,6 +88,14 @@ type Edit struct {
 	Outcome    Outcome    `json:"outcome"`
 	Reconciler Reconciler `json:"reconciler"`
 	When       string     `json:"when"`
+}
+
+// EditList is the manual edits of a snapshot.
+type EditList struct {
+	Schema int    `json:"schema"`
+	Edits  []Edit `json:"edits"`
+	// Untracked counts the objects from sources without managedFields, in which an edit cannot be seen.
+	Untracked int `json:"untracked"`
 }
 
 // Mode says when a reconciler acts.
@@ -93,6 +124,8 @@ type ManagerLink struct {
 	Ref        Ref        `json:"ref"`
 	Reconciler Reconciler `json:"reconciler"`
 	Mode       Mode       `json:"mode"`
+	// Parent is set on the object that a Metacontroller's hook is called for, which is no manager itself.
+	Parent bool `json:"parent,omitempty"`
 	// Missing is set when the manager is not in the snapshot.
 	Missing bool `json:"missing"`
 	// Source is where the manager gets what it applies.
@@ -107,6 +140,8 @@ type SourceOfTruth struct {
 	File       string `json:"file,omitempty"`
 	Hook       string `json:"hook,omitempty"`
 	Revision   string `json:"revision,omitempty"`
+	// Others describes further sources, where the snapshot cannot say which one makes the object.
+	Others []string `json:"others,omitempty"`
 }
 
 // String gives the parts in one line.
@@ -120,6 +155,9 @@ func (s SourceOfTruth) String() string {
 			text += ", "
 		}
 		text += part[0] + " " + part[1]
+	}
+	for _, other := range s.Others {
+		text += "; or " + other
 	}
 	return text
 }

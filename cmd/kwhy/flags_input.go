@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"kwhy.dev/kwhy/analyze"
 	"kwhy.dev/kwhy/internal/pipeline"
 	"kwhy.dev/kwhy/internal/plaintext"
 	"kwhy.dev/kwhy/loader/snapshot"
@@ -39,7 +40,12 @@ func addInputFlags(cmd *cobra.Command) *inputFlags {
 	addFlagGroup(cmd, "Rule flags", func(group *pflag.FlagSet) { addRuleFlags(group, &in.settings.Rules) })
 	addFlagGroup(cmd, "Rendering flags", func(group *pflag.FlagSet) { addRenderFlags(group, &in.settings.Render) })
 	addFlagGroup(cmd, "Troubleshoot spec flags", func(group *pflag.FlagSet) { addSpecFlags(group, &in.settings.Specs) })
-	addFlagGroup(cmd, "Limit flags", func(group *pflag.FlagSet) { addLimitFlags(group, &in.settings) })
+	addFlagGroup(cmd, "Limit flags", func(group *pflag.FlagSet) {
+		addLimitFlags(group, &in.settings)
+		analysis := &in.settings.Analysis
+		group.Var(countFlag{&analysis.MaxJQSteps, analyze.DefaultMaxJQSteps}, "max-jq-steps", "most steps of one jq expression in an ignore rule")
+		group.Var(sizeFlag{&analysis.MaxHelmRecordBytes, analyze.DefaultMaxHelmRecordBytes}, "max-helm-record-size", "most that one Helm release record may unpack to")
+	})
 	return in
 }
 

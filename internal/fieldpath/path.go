@@ -192,3 +192,22 @@ func isWord(text, punctuation string) bool {
 		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && !strings.ContainsRune(punctuation, r)
 	})
 }
+
+var toPointerToken = strings.NewReplacer("~", "~0", "/", "~1")
+
+// Pointer gives the path as a JSON pointer into root. An item that root lacks is "-", the end of its list.
+func (p Path) Pointer(root snapshot.Value) string {
+	var out strings.Builder
+	for _, step := range p {
+		var position int
+		switch root, position = step.Find(root); {
+		case position >= 0:
+			out.WriteString("/" + strconv.Itoa(position))
+		case step.Type == ByField:
+			out.WriteString("/" + toPointerToken.Replace(step.Field))
+		default:
+			out.WriteString("/-")
+		}
+	}
+	return out.String()
+}

@@ -15,6 +15,8 @@ type Schema struct {
 	Kind snapshot.GroupKind
 	// custom is the OpenAPI schema from the kind's CRD, where the snapshot has it.
 	custom snapshot.Value
+	// customStatus is set when that CRD gives the kind a status subresource.
+	customStatus bool
 }
 
 // SchemaOf gives the schema of an object's kind and version.
@@ -24,8 +26,8 @@ func SchemaOf(snap *snapshot.Snapshot, o *snapshot.Object) Schema {
 		return schema
 	}
 	if definition := snap.Get(snapshot.CustomResourceDefinition.Named("", snap.Kind(schema.Kind).Resource())); definition != nil {
-		version := fieldpath.Of("versions").Item(fieldpath.Key{Name: "name", Value: o.Version})
-		schema.custom = version.Lookup(definition.Get("spec")).Get("schema", "openAPIV3Schema")
+		version := fieldpath.Of("versions").Item(fieldpath.Key{Name: "name", Value: o.Version}).Lookup(definition.Get("spec"))
+		schema.custom, schema.customStatus = version.Get("schema", "openAPIV3Schema"), version.Get("subresources", "status").Exists()
 	}
 	return schema
 }
@@ -91,6 +93,9 @@ func (s Schema) AtomicMap(path fieldpath.Path) bool {
 
 // Described reports whether the structure of the kind is known: it is built in, or its CRD is in the snapshot.
 func (s Schema) Described() bool { return s.BuiltIn() || s.custom.Exists() }
+
+// StatusIsSubresource reports whether the API server drops status from ordinary writes of the kind.
+func (s Schema) StatusIsSubresource() bool { return s.BuiltIn() || s.customStatus }
 
 func (s Schema) customAt(path fieldpath.Path) snapshot.Value {
 	node := s.custom

@@ -1,0 +1,179 @@
+package reconcile
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"kwhy.dev/kwhy/analyze/result"
+	"kwhy.dev/kwhy/internal/fieldpath"
+	"kwhy.dev/kwhy/loader/snapshot"
+)
+
+// pausedFindings finds the reconcilers that someone has stopped.
+func (e *Engine) pausedFindings() []result.Finding {
+	var findings []result.Finding
+	add := func(o *snapshot.Object, h *hold, severity result.Severity) {
+		if o.Role == snapshot.Declared {
+			severity = result.Info
+		}
+		f := e.subjects.Finding("paused-reconciler", severity, o.Ref, "")
+		f.Message = upperFirst(h.reason) + ", so nothing is deployed or corrected, and edits are overwritten when it resumes."
+		f.Fix = "Move any manual edits into the source, then resume it: `" + h.resume + "`"
+		if h.resume == "" {
+			f.Fix = "Nothing, if that is meant: edits stay " + h.until + "."
+		}
+		findings = append(findings, f)
+	}
+	for _, program := range watchedPrograms {
+		if h := e.scaledDown(program); h != nil {
+			add(e.controllers()[program][0], h, result.Warning)
+		}
+	}
+	for _, o := range e.snap.OfKind(application) {
+		app := e.argo().apps[o.Ref]
+		if h := e.argoSkipped(app); h != nil {
+			add(o, h, result.Warning)
+		} else if h := e.argoSwitchedOff(app); h != nil {
+			add(o, h, result.Info)
+		}
+	}
+	for _, o := range slices.Concat(e.snap.OfKind(kustomization), e.snap.OfKind(helmRelease)) {
+		if h := e.suspended(o); h != nil {
+			add(o, h, result.Warning)
+		}
+	}
+	for _, o := range e.snap.OfKind(scaledObject) {
+		if h := e.kedaHold(o); h != nil {
+			add(o, h, result.Warning)
+		}
+	}
+	for _, o := range e.snap.OfKind(kappApp) {
+		if h := e.pausedBy(o, pausedPath, yes); h != nil {
+			add(o, h, result.Warning)
+		}
+	}
+	for _, o := range e.snap.Objects() {
+		if h := e.table.holdOf(e, o); h != nil {
+			add(o, h, result.Warning)
+		}
+	}
+	return findings
+}
+
+// argoSwitchedOff describes the pauses of an Application that may well be meant.
+func (e *Engine) argoSwitchedOff(app *argoApp) *hold {
+	enabled := fieldpath.Of("spec", "syncPolicy", "automated", "enabled")
+	if enabled.Lookup(app.Get()).False() {
+		return &hold{reason: "automated sync of " + app.Ref.String() + " is switched off", resume: e.patchCommand(app.Ref, enabled, yes)}
+	}
+	if !app.state().automated {
+		return nil
+	}
+	return e.applyWindows(app, &argoState{})
+}
+
+func upperFirst(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
+
+// deadRuleFindings finds ignore rules that match no object, or no field of the objects that they match.
+func (e *Engine) deadRuleFindings() []result.Finding {
+	var findings []result.Finding
+	for _, o := range e.snap.OfKind(application) {
+		app := e.argo().apps[o.Ref]
+		findings = append(findings, e.deadRules(o, app.ignores, app.listed, app.local)...)
+	}
+	for _, o := range e.snap.OfKind(kustomization) {
+		findings = append(findings, e.deadRules(o, fluxIgnores(o, "spec", "ignore"), e.flux().listed[o.Ref], true)...)
+	}
+	for _, o := range e.snap.OfKind(helmRelease) {
+		if rules := fluxIgnores(o, "spec", "driftDetection", "ignore"); len(rules) > 0 {
+			findings = append(findings, e.deadRules(o, rules, e.releaseInventory(o), true)...)
+		}
+	}
+	return findings
+}
+
+// releaseInventory gives what a HelmRelease deploys, from its status or its release record.
+func (e *Engine) releaseInventory(manager *snapshot.Object) []snapshot.Ref {
+	if listed := e.flux().listed[manager.Ref]; len(listed) > 0 || manager.Get("spec", "kubeConfig").Exists() {
+		return listed
+	}
+	latest := manager.Get("status", "history").Index(0)
+	record, _ := e.records().Current(latest.Get("namespace").Str(), latest.Get("name").Str())
+	if record == nil {
+		return nil
+	}
+	var listed []snapshot.Ref
+	for _, manifest := range record.All() {
+		listed = append(listed, e.snap.RefTo(manifest.Object.GroupKind(), cmp.Or(manifest.Object.Namespace, record.Namespace), manifest.Object.Name))
+	}
+	return listed
+}
+
+func (e *Engine) deadRules(manager *snapshot.Object, rules []ignoreRule, listed []snapshot.Ref, local bool) []result.Finding {
+	if len(rules) == 0 {
+		return nil
+	}
+	if len(listed) == 0 {
+		listed, local = e.rendered()[manager.Ref], true
+	}
+	var findings []result.Finding
+	for i, rule := range rules {
+		matched, effective := e.reachOf(rule, listed, local)
+		if len(listed) == 0 || effective {
+			continue
+		}
+		f := e.subjects.Finding("unused-ignore-rule", result.Warning, manager.Ref, strconv.Itoa(i))
+		f.Message = "The rule " + rule.name + " matches none of the objects that it deploys, so it protects nothing."
+		f.Fix = "Correct its group, kind, name or namespace, or remove it. An omitted group means the core group, not any."
+		if !manager.Is(application) {
+			f.Fix = "Correct its target, whose patterns must match whole names, or remove it."
+		}
+		if matched {
+			// The field may be one that only appears later, so this is less sure to be a mistake.
+			f.Severity = result.Info
+			f.Message = "The rule " + rule.name + " selects no field of the objects that it matches."
+			f.Fix = "Check its paths: a JSON pointer starts with a slash, counts list items from 0, and writes a slash in a key as ~1."
+		}
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+// reachOf tells whether a rule matches an object, and whether it may select a field. What cannot be seen counts for it.
+func (e *Engine) reachOf(rule ignoreRule, listed []snapshot.Ref, local bool) (matched, effective bool) {
+	for _, ref := range listed {
+		o := e.snap.Get(ref)
+		if o == nil || !local {
+			if rule.maySelect(ref) {
+				return true, true
+			}
+			continue
+		}
+		if !rule.selects(o) {
+			continue
+		}
+		matched = true
+		exempt := e.exemptions(o, []ignoreRule{rule})
+		if exempt.failure != "" || len(exempt.managers) > 0 || slices.ContainsFunc(exempt.paths, func(p exemptPath) bool {
+			return p.path.Lookup(o.Get()).Exists() || o.Role == snapshot.Declared && p.path.Equal(replicasPath)
+		}) {
+			return true, true
+		}
+	}
+	return matched, false
+}
+
+// indexRendered gives what each manager deploys, as far as the sources were rendered for it.
+func (e *Engine) indexRendered() map[snapshot.Ref][]snapshot.Ref {
+	rendered := map[snapshot.Ref][]snapshot.Ref{}
+	for _, o := range e.snap.Objects() {
+		for _, c := range o.Copies() {
+			if c.Render != nil && c.Render.Manager.Name != "" {
+				rendered[c.Render.Manager] = append(rendered[c.Render.Manager], o.Ref)
+			}
+		}
+	}
+	return rendered
+}

@@ -1,0 +1,207 @@
+package reconcile
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"kwhy.dev/kwhy/analyze/result"
+	"kwhy.dev/kwhy/internal/fieldpath"
+	"kwhy.dev/kwhy/loader/snapshot"
+)
+
+var (
+	kustomization = snapshot.GroupKind{Group: "kustomize.toolkit.fluxcd.io", Kind: "Kustomization"}
+	helmRelease   = snapshot.GroupKind{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease"}
+
+	suspendPath = fieldpath.Of("spec", "suspend")
+)
+
+// fluxIndex holds the inventories of the Kustomizations and HelmReleases that deploy to this cluster.
+type fluxIndex struct {
+	listedBy map[snapshot.Ref][]*snapshot.Object
+	listed   map[snapshot.Ref][]snapshot.Ref
+}
+
+func (e *Engine) indexFlux() *fluxIndex {
+	ix := &fluxIndex{listedBy: map[snapshot.Ref][]*snapshot.Object{}, listed: map[snapshot.Ref][]snapshot.Ref{}}
+	for _, manager := range slices.Concat(e.snap.OfKind(kustomization), e.snap.OfKind(helmRelease)) {
+		if manager.Get("spec", "kubeConfig").Exists() {
+			continue
+		}
+		for entry := range manager.Get("status", "inventory", "entries").Items() {
+			if ref, ok := parseInventoryID(entry.Get("id").Str()); ok {
+				ix.listedBy[ref] = append(ix.listedBy[ref], manager)
+				ix.listed[manager.Ref] = append(ix.listed[manager.Ref], ref)
+			}
+		}
+	}
+	return ix
+}
+
+// parseInventoryID reads "namespace_name_group_Kind" from both ends, because a colon in a name becomes "__".
+func parseInventoryID(id string) (snapshot.Ref, bool) {
+	parts := strings.Split(id, "_")
+	if len(parts) < 4 {
+		return snapshot.Ref{}, false
+	}
+	last := len(parts) - 1
+	name := strings.ReplaceAll(strings.Join(parts[1:last-1], "_"), "__", ":")
+	return snapshot.Ref{Namespace: parts[0], Name: name, Group: parts[last-1], Kind: parts[last]}, name != "" && parts[last] != ""
+}
+
+// fluxManager is a Kustomization or HelmRelease that has a hold on an object.
+type fluxManager struct {
+	ref snapshot.Ref
+	// object is nil when the manager is not in the snapshot.
+	object   *snapshot.Object
+	evidence []string
+}
+
+// fluxManagers finds the managers of one kind: by inventory, by a rendered path, or by labels that are the object's own.
+func (t *Target) fluxManagers(kind snapshot.GroupKind, program string) []fluxManager {
+	snap, ix := t.engine.snap, t.engine.flux()
+	labelled := kind.Named(t.Label(kind.Group+"/namespace"), t.Label(kind.Group+"/name"))
+	byLabels := "its labels name " + labelled.String()
+	var managers []fluxManager
+	for _, manager := range ix.listedBy[t.Ref] {
+		found := fluxManager{manager.Ref, manager, []string{manager.Ref.String() + " lists it in its inventory"}}
+		if manager.Ref == labelled {
+			found.evidence = append(found.evidence, byLabels)
+			managers = slices.Insert(managers, 0, found)
+		} else if manager.Is(kind) {
+			managers = append(managers, found)
+		}
+	}
+	if len(managers) > 0 {
+		return managers
+	}
+	if labelled.Name != "" && labelled.Namespace != "" && t.Role == snapshot.Live {
+		manager := snap.Get(labelled)
+		written := t.writtenBy(named(program))
+		// An object that left a healthy manager's inventory without being pruned keeps its labels.
+		dropped := manager != nil && len(ix.listed[labelled]) > 0 && manager.Condition("Ready").Get("status").True() && t.Annotation(helmHook) == ""
+		if !dropped && (written || len(t.entries) == 0 && !t.inheritsMarkers() || t.hasOwnHelmMarkers() && kind == helmRelease) {
+			return []fluxManager{{labelled, manager, []string{byLabels}}}
+		}
+		return nil
+	}
+	for _, c := range t.Copies() {
+		if c.Render != nil && c.Render.Manager.Is(kind) && !slices.ContainsFunc(managers, func(m fluxManager) bool { return m.ref == c.Render.Manager }) {
+			managers = append(managers, fluxManager{c.Render.Manager, snap.Get(c.Render.Manager), []string{c.Render.Manager.String() + " deploys " + c.Render.Path}})
+		}
+	}
+	return managers
+}
+
+func (e *Engine) suspended(manager *snapshot.Object) *hold {
+	if !manager.Get("spec", "suspend").True() {
+		return nil
+	}
+	return &hold{
+		reason: manager.Ref.String() + " is suspended",
+		until:  "until " + manager.Ref.String() + " is resumed",
+		resume: e.patchCommand(manager.Ref, suspendPath, no),
+	}
+}
+
+func (e *Engine) suspend(manager snapshot.Ref) *pause {
+	return e.patchPause(manager, suspendPath, yes, "It suspends all of "+manager.String()+". To undo it: `"+e.patchCommand(manager, suspendPath, no)+"`")
+}
+
+func atNextInterval(manager *snapshot.Object) fate {
+	return revertedLater("at the next reconciliation, within " + cmp.Or(manager.Get("spec", "interval").Str(), "its interval"))
+}
+
+// fluxRepository describes the source that a reference in a manager names.
+func (e *Engine) fluxRepository(manager *snapshot.Object, reference snapshot.Value) (repository, revision string) {
+	kind := snapshot.GroupKind{Group: "source.toolkit.fluxcd.io", Kind: reference.Get("kind").Str()}
+	ref := kind.Named(cmp.Or(reference.Get("namespace").Str(), manager.Namespace), reference.Get("name").Str())
+	source := e.snap.Get(ref)
+	if source == nil {
+		return ref.String(), ""
+	}
+	repository = ref.String()
+	if address := cmp.Or(source.Get("spec", "url").Str(), source.Get("spec", "bucketName").Str()); address != "" {
+		repository = address + " (" + repository + ")"
+	}
+	for _, key := range []string{"commit", "digest", "name", "semver", "tag", "branch"} {
+		if revision = source.Get("spec", "ref", key).Str(); revision != "" {
+			return repository, revision
+		}
+	}
+	if kind.Kind == "GitRepository" {
+		revision = "master"
+	}
+	return repository, revision
+}
+
+// fluxIgnores reads a list of {paths, target} rules.
+func fluxIgnores(manager *snapshot.Object, keys ...string) []ignoreRule {
+	var rules []ignoreRule
+	for entry := range manager.Get(keys...).Items() {
+		target := entry.Get("target")
+		rules = append(rules, ignoreRule{
+			name:     fmt.Sprintf("%s[%d] of %s", strings.Join(keys, "."), len(rules), manager.Ref),
+			pointers: entry.Get("paths").Strings(),
+			maySelect: func(ref snapshot.Ref) bool {
+				return matchesWhole(target.Get("group"), ref.Group) && matchesWhole(target.Get("kind"), ref.Kind) &&
+					matchesWhole(target.Get("name"), ref.Name) && matchesWhole(target.Get("namespace"), ref.Namespace)
+			},
+			narrow: func(o *snapshot.Object) bool {
+				return matchesWhole(target.Get("version"), o.Version) &&
+					matchesSelector(target.Get("labelSelector"), o.Labels) && matchesSelector(target.Get("annotationSelector"), o.Annotations)
+			},
+		})
+	}
+	return rules
+}
+
+var anchoredPatterns memo[string, *regexp.Regexp]
+
+// matchesWhole treats an empty pattern as matching everything, and a malformed one as matching nothing.
+func matchesWhole(pattern snapshot.Value, text string) bool {
+	if pattern.IsEmpty() {
+		return true
+	}
+	compiled := anchoredPatterns.get(pattern.Str(), func() *regexp.Regexp {
+		compiled, _ := regexp.Compile("^(?:" + pattern.Str() + ")$")
+		return compiled
+	})
+	return compiled != nil && compiled.MatchString(text)
+}
+
+func matchesSelector(selector snapshot.Value, set func() map[string]string) bool {
+	if selector.IsEmpty() {
+		return true
+	}
+	parsed, err := labels.Parse(selector.Str())
+	return err == nil && parsed.Matches(labels.Set(set()))
+}
+
+// markerInSource reports whether the source, and not only the live object, has a switch with this value.
+func (t *Target) markerInSource(d *declaration, key, value string) bool {
+	if !strings.EqualFold(t.marker(key), value) {
+		return false
+	}
+	section := "annotations"
+	if t.Annotation(key) == "" {
+		section = "labels"
+	}
+	return d.standingOf(edit{Target: t, path: fieldpath.Of("metadata", section, key)}).state != undeclared
+}
+
+// newFluxClaim starts a claim, and notes it when the manager is absent.
+func (t *Target) newFluxClaim(name result.Reconciler, manager fluxManager, program string) *claim {
+	c := &claim{name: name, kind: gitOps, confidence: result.High, source: &manager.ref, evidence: manager.evidence, writes: named(program)}
+	if manager.object == nil {
+		why, _ := t.engine.absence(manager.ref)
+		c.mode = result.UnknownMode
+		c.doubt(result.Medium, "%s", why)
+	}
+	return c
+}

@@ -1,0 +1,137 @@
+package reconcile
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"kwhy.dev/kwhy/analyze/internal/fields"
+	"kwhy.dev/kwhy/analyze/result"
+	"kwhy.dev/kwhy/internal/fieldpath"
+	"kwhy.dev/kwhy/loader/snapshot"
+)
+
+const fluxDriftDetection = "helm.toolkit.fluxcd.io/driftDetection"
+
+func helmReleaseClaims(t *Target) []*claim {
+	var claims []*claim
+	for _, manager := range t.fluxManagers(helmRelease, helmController) {
+		c := t.newFluxClaim("flux-helm", manager, helmController)
+		release := t.helmReleaseOf(c, &manager.ref)
+		if release.dropped {
+			continue
+		}
+		release.forcesConflicts = true
+		rules := &helmReleaseRules{target: t, manager: manager, claim: c, release: release}
+		c.rules, claims = rules, append(claims, c)
+		if manager.object != nil {
+			rules.configure(manager.object)
+		}
+	}
+	return claims
+}
+
+type helmReleaseRules struct {
+	target  *Target
+	manager fluxManager
+	claim   *claim
+	release *release
+	// corrects is set when drift correction is on for the object.
+	corrects bool
+	exempt   func() exemptions
+}
+
+func (r *helmReleaseRules) configure(o *snapshot.Object) {
+	t, c := r.target, r.claim
+	r.release.upgrade = "until the next upgrade of " + o.Ref.String() + ", which a new chart or new values start"
+	r.release.replaces = o.Get("spec", "upgrade", "force").True()
+	r.release.updatesCRDs = o.Get("spec", "upgrade", "crds").Str() == "CreateReplace"
+	if t.Role == snapshot.Declared && r.release.method == methodUnknown {
+		r.release.method = methodOfSetting(o.Get("spec", "install", "serverSideApply"))
+	}
+	if setting := o.Get("spec", "upgrade", "serverSideApply").Str(); setting == "enabled" {
+		r.release.method = methodServerSide
+	}
+	r.exempt = sync.OnceValue(func() exemptions {
+		return t.engine.exemptions(t.Object, fluxIgnores(o, "spec", "driftDetection", "ignore"))
+	})
+	c.mode, c.truth = result.OnDeploy, t.helmReleaseTruth(o, c.truth)
+
+	switch mode := cmp.Or(o.Get("spec", "driftDetection", "mode").Str(), "disabled"); {
+	case mode != "enabled":
+		c.note("its driftDetection.mode is %s, so spec.interval repairs nothing", mode)
+	case t.markerInSource(c.declaration, fluxDriftDetection, "disabled"):
+		c.note("%s: disabled exempts the object from drift correction", fluxDriftDetection)
+	case r.release.hook == "" && !r.release.installedOnce:
+		r.corrects, c.mode = true, result.SelfHealing
+		c.declaration.style = serverSide
+		c.note("its driftDetection.mode is enabled")
+	}
+	c.stop(cmp.Or(t.engine.suspended(o), t.engine.scaledDown(helmController)))
+	if latest := o.Get("status", "history").Index(0).Get("status").Str(); r.corrects && latest != "" && latest != "deployed" {
+		c.stop(&hold{reason: "its latest release is " + latest + ", and only a deployed one is corrected", until: "until " + o.Ref.String() + " has a deployed release again"})
+		c.confidence = c.confidence.AtMost(result.Medium)
+	}
+}
+
+func methodOfSetting(serverSideApply snapshot.Value) applyMethod {
+	switch {
+	case serverSideApply.True():
+		return methodServerSide
+	case serverSideApply.False():
+		return methodClientSide
+	}
+	return methodUnknown
+}
+
+func (t *Target) helmReleaseTruth(manager *snapshot.Object, truth result.SourceOfTruth) result.SourceOfTruth {
+	chart, latest := manager.Get("spec", "chart", "spec"), manager.Get("status", "history").Index(0)
+	reference := chart.Get("sourceRef")
+	if !reference.Exists() {
+		reference = manager.Get("spec", "chartRef")
+	}
+	truth.Repository, truth.Revision = t.engine.fluxRepository(manager, reference)
+	truth.Chart = strings.TrimSpace(cmp.Or(chart.Get("chart").Str(), latest.Get("chartName").Str()) + " " + cmp.Or(latest.Get("chartVersion").Str(), chart.Get("version").Str()))
+	return truth
+}
+
+func (r *helmReleaseRules) judge(e edit, declared bool) fate {
+	onUpgrade := r.release.judge(e, declared)
+	if r.manager.object == nil {
+		if !declared || r.release.hook != "" {
+			return onUpgrade
+		}
+		_, collect := e.engine.absence(r.manager.ref)
+		return unknown("reverted if the HelmRelease corrects drift, else "+string(onUpgrade.outcome), collect)
+	}
+	if !r.corrects {
+		return onUpgrade
+	}
+	if rule := r.exempt().cover(e); rule != "" {
+		return onUpgrade.because("%s exempts it from drift correction, but not from an upgrade", rule)
+	}
+	if declared || slices.Contains(e.engine.overriddenManagers(helmController), e.manager) && e.subresource == "" {
+		return atNextInterval(r.manager.object)
+	}
+	return onUpgrade
+}
+
+func (r *helmReleaseRules) advise(e edit) advice {
+	o := r.manager.object
+	if o == nil {
+		return advise("%s through the values of %s, or in its chart.", e.instruction(), r.manager.ref)
+	}
+	places := "spec.values"
+	for from := range o.Get("spec", "valuesFrom").Items() {
+		places += ", or " + from.Get("kind").Str() + " " + from.Get("name").Str() + ","
+	}
+	return advise("%s through %s of %s, or in %s.", e.instruction(), places, o.Ref, r.claim.truth).pointingAt(o.Ref, fieldpath.Of("spec", "values"))
+}
+
+func (r *helmReleaseRules) pause(edit) *pause { return r.target.engine.suspend(r.manager.ref) }
+
+// appliedBy accepts the server-side apply entries among those that a test accepts.
+func appliedBy(accept func(fields.Entry) bool) func(fields.Entry) bool {
+	return func(entry fields.Entry) bool { return entry.Applied() && accept(entry) }
+}

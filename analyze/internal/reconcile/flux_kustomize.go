@@ -1,0 +1,125 @@
+package reconcile
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"kwhy.dev/kwhy/analyze/result"
+	"kwhy.dev/kwhy/internal/plaintext"
+	"kwhy.dev/kwhy/loader/snapshot"
+)
+
+const (
+	fluxReconcile = "kustomize.toolkit.fluxcd.io/reconcile"
+	fluxSSA       = "kustomize.toolkit.fluxcd.io/ssa"
+)
+
+// failsBeforeApply are the reasons of a Ready condition with which nothing was applied.
+var failsBeforeApply = []string{"ArtifactFailed", "BuildFailed", "DependencyNotReady", "AccessDenied", "InvalidCELExpression", "ReconciliationFailed"}
+
+func kustomizationClaims(t *Target) []*claim {
+	var claims []*claim
+	for _, manager := range t.fluxManagers(kustomization, kustomizeController) {
+		c := t.newFluxClaim("flux-kustomize", manager, kustomizeController)
+		c.declaration = t.declarationOf(serverSide, &manager.ref, c.writes)
+		rules := &kustomizationRules{target: t, manager: manager, claim: c}
+		c.rules, claims = rules, append(claims, c)
+		o := manager.object
+		if o == nil {
+			continue
+		}
+		rules.exempt = sync.OnceValue(func() exemptions { return t.engine.exemptions(t.Object, fluxIgnores(o, "spec", "ignore")) })
+		c.mode, c.truth = result.SelfHealing, t.kustomizationTruth(o)
+		c.stop(cmp.Or(t.engine.suspended(o), t.engine.scaledDown(kustomizeController)))
+		if ready := o.Condition("Ready"); ready.Get("status").False() && slices.Contains(failsBeforeApply, ready.Get("reason").Str()) {
+			c.stop(&hold{
+				reason: o.Ref.String() + " fails before it applies anything (" + ready.Get("reason").Str() + ")",
+				until:  "until " + o.Ref.String() + " stops failing",
+			})
+			c.confidence = c.confidence.AtMost(result.Medium)
+		}
+	}
+	return claims
+}
+
+func (t *Target) kustomizationTruth(manager *snapshot.Object) result.SourceOfTruth {
+	truth := result.SourceOfTruth{Path: cmp.Or(manager.Get("spec", "path").Str(), "./")}
+	truth.Repository, truth.Revision = t.engine.fluxRepository(manager, manager.Get("spec", "sourceRef"))
+	truth.Revision = cmp.Or(shortRevision(manager.Get("status", "lastAppliedRevision").Str()), truth.Revision)
+	if manifest := t.renderedBy(kustomization); manifest != nil && manifest.Render.Manager == manager.Ref {
+		truth.File = manifest.Origin.String()
+	}
+	return truth
+}
+
+type kustomizationRules struct {
+	target  *Target
+	manager fluxManager
+	claim   *claim
+	exempt  func() exemptions
+}
+
+// switched reports whether the object has a switch, or gets it by this very edit.
+func switched(e edit, key, value string) bool {
+	if len(e.path) == 3 && e.path.Under("metadata") && e.path[2].Field == key && e.to.JSON() != "" {
+		return strings.EqualFold(e.to.Str(), value)
+	}
+	return strings.EqualFold(e.marker(key), value)
+}
+
+func (r *kustomizationRules) judge(e edit, declared bool) fate {
+	for _, optOut := range [][2]string{{fluxReconcile, "disabled"}, {fluxSSA, "Ignore"}} {
+		// A switch that only the live object has goes with it when it is deleted.
+		if switched(e, optOut[0], optOut[1]) && (!e.deletes || e.markerInSource(r.claim.declaration, optOut[0], optOut[1])) {
+			return kept().because("%s: %s makes Flux pass over the object", optOut[0], optOut[1])
+		}
+	}
+	switch {
+	case e.deletes:
+		return r.corrected()
+	case e.markerInSource(r.claim.declaration, fluxSSA, "IfNotPresent"):
+		return kept().because("%s: IfNotPresent makes Flux only create the object", fluxSSA)
+	case r.exempt != nil && r.exempt().cover(e) != "":
+		return kept().because("%s keeps the field's live value", r.exempt().cover(e))
+	case declared:
+		return r.corrected()
+	case e.to.IsNull():
+		return kept()
+	case e.subresource != "":
+		return kept().because("Flux does not take over what is written through the %s subresource", e.subresource)
+	case switched(e, fluxSSA, "Merge"):
+		return kept().because("%s: Merge spares what kubectl adds", fluxSSA)
+	case strings.HasPrefix(e.manager, "kubectl") || e.manager == "before-first-apply" || slices.Contains(e.engine.overriddenManagers(kustomizeController), e.manager):
+		return r.corrected().because("Flux takes over the fields of %s and drops those that its source lacks; with --field-manager=flux-client-side-apply they stay", e.manager)
+	}
+	return kept().because("Flux leaves the fields that %s adds", e.manager)
+}
+
+func (r *kustomizationRules) corrected() fate {
+	if r.manager.object == nil {
+		_, collect := r.target.engine.absence(r.manager.ref)
+		return unknown("reverted at the next reconciliation, if the Kustomization exists and is not suspended", collect)
+	}
+	return atNextInterval(r.manager.object)
+}
+
+func (r *kustomizationRules) advise(e edit) advice {
+	if r.manager.object == nil {
+		return advise("%s in the source of %s.", e.instruction(), r.manager.ref)
+	}
+	text := e.instruction() + " in " + r.claim.truth.String() + "."
+	var overrides []string
+	for _, key := range []string{"patches", "images", "commonMetadata", "postBuild"} {
+		if !r.manager.object.Get("spec", key).IsEmpty() {
+			overrides = append(overrides, "spec."+key)
+		}
+	}
+	if len(overrides) > 0 && !e.deletes {
+		text += " The value may instead come from " + plaintext.List(overrides, 4) + " of " + r.manager.ref.String() + "."
+	}
+	return advice{text: text}
+}
+
+func (r *kustomizationRules) pause(edit) *pause { return r.target.engine.suspend(r.manager.ref) }

@@ -1,0 +1,240 @@
+package reconcile
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"kwhy.dev/kwhy/analyze/internal/fields"
+	"kwhy.dev/kwhy/analyze/result"
+	"kwhy.dev/kwhy/internal/fieldpath"
+	"kwhy.dev/kwhy/internal/plaintext"
+	"kwhy.dev/kwhy/loader/snapshot"
+)
+
+const (
+	helmReleaseName      = "meta.helm.sh/release-name"
+	helmReleaseNamespace = "meta.helm.sh/release-namespace"
+	helmHook             = "helm.sh/hook"
+)
+
+var (
+	// releaseKind stands for a Helm release, which is no object of its own.
+	releaseKind  = snapshot.GroupKind{Kind: "Release"}
+	k3sHelmChart = snapshot.GroupKind{Group: "helm.cattle.io", Kind: "HelmChart"}
+)
+
+func helmClaims(t *Target) []*claim {
+	if t.claimedBy("flux-helm") {
+		return nil
+	}
+	c := &claim{name: "helm", kind: packageManager, confidence: result.High, mode: result.OnDeploy, writes: t.helmWriter()}
+	namespace := cmp.Or(t.Annotation(helmReleaseNamespace), t.Namespace)
+	switch manifest := t.Manifest(); {
+	case t.Role == snapshot.Live && t.hasOwnHelmMarkers():
+		c.source = new(releaseKind.Named(namespace, t.Annotation(helmReleaseName)))
+		c.note("its annotations name Helm release %s", c.source.Path())
+	case t.writtenBy(named("helm")) && (t.Annotation(helmHook) != "" || t.Is(snapshot.CustomResourceDefinition)):
+		c.note("helm wrote it, outside the release's manifest")
+		if name := cmp.Or(t.Label(defaultInstanceLabel), t.Label("release")); name != "" && namespace != "" {
+			c.source = new(releaseKind.Named(namespace, name))
+		}
+	case t.Role == snapshot.Declared && t.primary() == nil && manifest.Render != nil && manifest.Render.Tool == snapshot.Helm:
+		c.source = new(releaseKind.Named(t.engine.snap.Namespace, cmp.Or(manifest.Render.Release, "release-name")))
+		c.doubt(result.Medium, "it is rendered from a chart, which Helm is taken to install")
+	default:
+		return nil
+	}
+	rules := &helmRules{claim: c, release: t.helmReleaseOf(c, nil)}
+	if rules.release.dropped {
+		return nil
+	}
+	rules.release.upgrade = "until the next helm upgrade or rollback"
+	c.rules = rules
+	if c.source != nil {
+		rules.findInstaller(t)
+	}
+	return []*claim{c}
+}
+
+// hasOwnHelmMarkers tells Helm's annotations from a copy of them, made by a controller or by hand.
+func (t *Target) hasOwnHelmMarkers() bool {
+	if t.Annotation(helmReleaseName) == "" {
+		return false
+	}
+	if record, _ := t.engine.records().Current(cmp.Or(t.Annotation(helmReleaseNamespace), t.Namespace), t.Annotation(helmReleaseName)); record != nil {
+		_, listed := record.Find(t.Ref)
+		return listed
+	}
+	if t.writtenBy(named("helm", helmController)) {
+		return true
+	}
+	return !t.inheritsMarkers() && (len(t.entries) == 0 || t.writtenBy(t.helmWriter()))
+}
+
+// helmWriter accepts Helm's entries, under whatever name a program that embeds it has.
+func (t *Target) helmWriter() func(fields.Entry) bool {
+	if t.writtenBy(named("helm")) || t.Annotation(helmReleaseName) == "" {
+		return named("helm")
+	}
+	managers := t.writers().Of(fieldpath.Of("metadata", "annotations", helmReleaseName)).Managers()
+	return named(slices.DeleteFunc(managers, func(manager string) bool {
+		return strings.HasPrefix(manager, "kubectl") || isKubernetes(manager) || manager == "argocd-controller"
+	})...)
+}
+
+type applyMethod uint8
+
+const (
+	methodUnknown applyMethod = iota
+	methodClientSide
+	methodServerSide
+)
+
+// release is how a Helm release treats one object on an upgrade, whoever runs that.
+type release struct {
+	method applyMethod
+	// upgrade completes "the edit stays".
+	upgrade string
+	hook    string
+	// installedOnce is set for a CRD from a chart's crds folder, and dropped for an object that the release no longer has.
+	installedOnce, dropped bool
+
+	forcesConflicts, replaces, updatesCRDs bool
+}
+
+// helmReleaseOf fills in a claim's declaration and source of truth, from the best that the snapshot has.
+func (t *Target) helmReleaseOf(c *claim, manager *snapshot.Ref) *release {
+	r := &release{hook: t.Annotation(helmHook)}
+	name, namespace := t.Annotation(helmReleaseName), cmp.Or(t.Annotation(helmReleaseNamespace), t.Namespace)
+	c.declaration = t.declarationOf(clientSide, manager, c.writes)
+	c.declaration.collect = "the release record (`kubectl get secret -A -l " + plaintext.Shell("owner=helm,name="+name) + " -o yaml`), or the output of `helm get manifest`, as another source"
+	c.truth.Chart = cmp.Or(t.Label("helm.sh/chart"), t.Label("chart"))
+	r.installedOnce = t.Is(snapshot.CustomResourceDefinition) && name == "" && t.Role == snapshot.Live
+	if manifest := t.Manifest(); manifest != nil && manifest.Render != nil && manifest.Render.Tool == snapshot.Helm {
+		c.truth.Chart, c.truth.File = cmp.Or(manifest.Render.Chart, c.truth.Chart), manifest.Origin.String()
+		r.installedOnce = t.Is(snapshot.CustomResourceDefinition) && strings.Contains("/"+manifest.Origin.File, "/crds/") && !strings.Contains(manifest.Origin.File, "templates/")
+	}
+	switch {
+	case t.writtenBy(appliedBy(c.writes)):
+		r.method = methodServerSide
+	case t.writtenBy(c.writes):
+		r.method = methodClientSide
+	}
+	if name != "" {
+		t.readRecord(c, r, namespace, name)
+	}
+	if r.method == methodServerSide {
+		c.declaration.style = serverSide
+		c.note("the release uses server-side apply, as Helm 4 does")
+	}
+	return r
+}
+
+func (t *Target) readRecord(c *claim, r *release, namespace, name string) {
+	record, err := t.engine.records().Current(namespace, name)
+	if err != nil {
+		c.note("%v", err)
+	}
+	if record == nil {
+		for _, summary := range t.engine.snap.Helm {
+			if summary.Release == name && summary.Namespace == namespace {
+				c.truth.Chart = summary.Record.Get("chart").Str() + "-" + summary.Record.Get("chartVersion").Str()
+			}
+		}
+		return
+	}
+	manifest, listed := record.Find(t.Ref)
+	if r.dropped = !listed || record.Status == "uninstalled"; r.dropped {
+		return
+	}
+	r.method = methodClientSide
+	if record.ServerSide {
+		r.method = methodServerSide
+	}
+	c.truth.Chart, c.truth.File = record.Chart, cmp.Or(c.truth.File, manifest.Template)
+	c.declaration.documents = append(c.declaration.documents, document{
+		content: manifest.Object.Get(), name: fmt.Sprintf("revision %d of the release", record.Revision),
+	})
+}
+
+func (r *release) judge(e edit, declared bool) fate {
+	atUpgrade := fateOf(result.NextDeploy, r.upgrade)
+	switch {
+	case r.hook != "" && (strings.Contains(r.hook, "upgrade") || strings.Contains(r.hook, "rollback")):
+		return atUpgrade.because("it is a hook, which is deleted and made again when its event next fires")
+	case r.hook != "":
+		return kept().because("it is a hook that no upgrade runs")
+	case r.installedOnce && !r.updatesCRDs:
+		return kept().because("Helm installs the CRDs in a chart's crds folder once, and never upgrades them")
+	case e.deletes:
+		return atUpgrade
+	case r.replaces:
+		return atUpgrade.because("a forced upgrade replaces the whole object")
+	case !declared:
+		return kept().because("an upgrade leaves alone what the chart does not declare, unless it is forced to replace the object")
+	}
+	return r.judgeDeclared(e, atUpgrade)
+}
+
+func (r *release) judgeDeclared(e edit, atUpgrade fate) fate {
+	withClientSide := atUpgrade
+	if !e.schema.BuiltIn() && !r.installedOnce {
+		withClientSide = fateOf(result.Kept, "until the chart itself changes that field").
+			because("for a custom resource, a client-side upgrade compares only the old and new manifests, and never the live object")
+	}
+	withServerSide := atUpgrade
+	if !r.forcesConflicts && !e.to.IsNull() {
+		withServerSide = fateOf(result.Conflict, "and the next helm upgrade fails, until it is run with --force-conflicts")
+	}
+	switch {
+	case r.method == methodServerSide:
+		return withServerSide
+	case r.method == methodClientSide || withClientSide.outcome == withServerSide.outcome:
+		return withClientSide
+	case e.Role == snapshot.Declared && e.schema.BuiltIn():
+		return withClientSide.atMost(result.Medium).because("if Helm 4 installs it, that upgrade fails with a conflict instead")
+	}
+	return unknown(fmt.Sprintf("%s if the release is applied client-side, as by Helm 3; %s if server-side, as by Helm 4", withClientSide.outcome, withServerSide.outcome),
+		e.collectManagedFields())
+}
+
+type helmRules struct {
+	claim   *claim
+	release *release
+	// installer is the k3s HelmChart that runs Helm, if one does.
+	installer *snapshot.Object
+}
+
+func (r *helmRules) findInstaller(t *Target) {
+	for _, chart := range t.engine.snap.OfKind(k3sHelmChart) {
+		if chart.Name == r.claim.source.Name && cmp.Or(chart.Get("spec", "targetNamespace").Str(), chart.Namespace) == r.claim.source.Namespace &&
+			!chart.Get("metadata", "annotations", "helmcharts.helm.cattle.io/unmanaged").Exists() {
+			r.installer = chart
+			r.release.upgrade = "until the next helm upgrade, which a change to " + chart.Ref.String() + " starts"
+			r.claim.above = []result.ManagerLink{{Ref: chart.Ref, Reconciler: "k3s", Mode: result.OnDeploy, Source: result.SourceOfTruth{
+				Repository: chart.Get("spec", "repo").Str(), Chart: chart.Get("spec", "chart").Str(), Revision: chart.Get("spec", "version").Str(),
+			}}}
+		}
+	}
+}
+
+func (r *helmRules) judge(e edit, declared bool) fate { return r.release.judge(e, declared) }
+
+func (r *helmRules) advise(e edit) advice {
+	chart := cmp.Or(r.claim.truth.String(), "its chart")
+	switch {
+	case r.release.installedOnce:
+		return advise("Apply the new CRD with kubectl, and change it in the chart's crds folder for new installs.")
+	case r.installer != nil:
+		return advise("%s through spec.valuesContent of a HelmChartConfig named %s in namespace %s, which overrides the values of %s.",
+			e.instruction(), r.installer.Name, r.installer.Namespace, r.installer.Ref)
+	case r.claim.source == nil:
+		return advise("%s in %s, then run helm upgrade.", e.instruction(), chart)
+	}
+	return advise("%s through the values of release %s, or in %s; then run `helm upgrade %s CHART -n %s --reuse-values`.",
+		e.instruction(), r.claim.source.Name, chart, plaintext.Shell(r.claim.source.Name), plaintext.Shell(r.claim.source.Namespace))
+}
+
+func (r *helmRules) pause(edit) *pause { return nil }

@@ -1,0 +1,106 @@
+package reconcile
+
+import (
+	"slices"
+	"strings"
+
+	"kwhy.dev/kwhy/analyze/result"
+	"kwhy.dev/kwhy/internal/fieldpath"
+	"kwhy.dev/kwhy/internal/plaintext"
+	"kwhy.dev/kwhy/loader/snapshot"
+)
+
+// pause is an edit of a manager that stops it from reverting.
+type pause struct {
+	target  snapshot.Ref
+	path    fieldpath.Path
+	value   snapshot.Value
+	command string
+	// effect says what it does, and how it is undone.
+	effect string
+}
+
+// kubectlName gives "resource name -n namespace", quoted for a shell.
+func (e *Engine) kubectlName(ref snapshot.Ref) string {
+	kind := e.snap.Kind(ref.GroupKind())
+	resource := strings.ToLower(kind.Kind)
+	if strings.Contains(kind.Group, ".") {
+		resource = kind.Resource()
+	}
+	words := plaintext.Shell(resource) + " " + plaintext.Shell(strings.TrimLeft(ref.Name, "-"))
+	switch {
+	case ref.Namespace != "":
+		return words + " -n " + plaintext.Shell(ref.Namespace)
+	case kind.Namespaced:
+		return words + " -n NAMESPACE"
+	}
+	return words
+}
+
+// patchPause sets the field at a path of map keys, through a merge patch.
+func (e *Engine) patchPause(target snapshot.Ref, path fieldpath.Path, value snapshot.Value, effect string) *pause {
+	return &pause{target: target, path: path, value: value, effect: effect, command: e.patchCommand(target, path, value)}
+}
+
+func (e *Engine) patchCommand(target snapshot.Ref, path fieldpath.Path, value snapshot.Value) string {
+	if path.Under("metadata", "annotations") && len(path) == 3 {
+		change := path[2].Field + "=" + value.Str()
+		if value.IsNull() {
+			change = path[2].Field + "-"
+		}
+		return "kubectl annotate " + e.kubectlName(target) + " --overwrite " + plaintext.Shell(change)
+	}
+	for _, step := range slices.Backward(path) {
+		value = snapshot.ValueOf(map[string]snapshot.Value{step.Field: value})
+	}
+	return "kubectl patch " + e.kubectlName(target) + " --type merge -p " + plaintext.Shell(value.JSON())
+}
+
+// pausedBy gives a hold if a switch of a manager has the value that pauses it.
+func (e *Engine) pausedBy(manager *snapshot.Object, path fieldpath.Path, value snapshot.Value) *hold {
+	if current := path.Lookup(manager.Get()); !current.Exists() || !strings.EqualFold(current.Str(), value.Str()) {
+		return nil
+	}
+	return &hold{
+		reason: manager.Ref.String() + " is paused by " + path.String(),
+		until:  "until " + manager.Ref.String() + " is resumed",
+		resume: e.patchCommand(manager.Ref, path, null),
+	}
+}
+
+var (
+	yes  = snapshot.CompactValue("true")
+	no   = snapshot.CompactValue("false")
+	null = snapshot.CompactValue("null")
+)
+
+// pauses gives the steps that stop a revert, in the order to take them: a pause that its own manager would revert
+// comes after the pause of that manager.
+func (t *Target) pauses(r ruling) []*pause {
+	var steps []*pause
+	for r.outcome == result.Reverted && r.claim != nil {
+		step := r.claim.rules.pause(r.edit)
+		if step == nil || slices.ContainsFunc(steps, func(p *pause) bool { return p.target == step.target }) {
+			break
+		}
+		if len(steps) > 0 {
+			step.effect = "First, because it would revert the pause of " + steps[0].target.String() + ". " + step.effect
+		}
+		steps = slices.Insert(steps, 0, step)
+		manager := t.engine.snap.Get(step.target)
+		if manager == nil {
+			break
+		}
+		above := t.engine.Target(manager)
+		r = above.ruleAll(above.editOf(Question{Path: step.path, To: step.value, Manager: "kubectl-patch"}))
+	}
+	return steps
+}
+
+func commandLines(steps []*pause) string {
+	lines := make([]string, len(steps))
+	for i, step := range steps {
+		lines[i] = step.command
+	}
+	return strings.Join(lines, "\n")
+}

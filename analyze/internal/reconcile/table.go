@@ -1,0 +1,209 @@
+package reconcile
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"encoding/base64"
+	"io"
+	"slices"
+	"strings"
+
+	"kwhy.dev/kwhy/analyze/internal/fields"
+	"kwhy.dev/kwhy/analyze/result"
+	"kwhy.dev/kwhy/internal/fieldpath"
+	"kwhy.dev/kwhy/loader/snapshot"
+)
+
+// tableClaims applies the reconcilers that are described as data. Of the rules with one name, the first match counts.
+func tableClaims(t *Target) []*claim {
+	var claims []*claim
+	copiedMarkers := t.hasWorkloadOwner() || t.Is(endpointSlice) && t.owned || t.Is(endpoints) && t.inheritsMarkers()
+	for _, rule := range t.engine.table.rules {
+		b := binding{tableRule: rule, target: t}
+		wholeObject := len(rule.Fields) == 0 && !rule.OwnFields
+		supersedes := func(c *claim) bool {
+			return string(c.name) == rule.Name.Value && c.whole() == wholeObject || slices.Contains(rule.Unless, string(c.name))
+		}
+		if wholeObject && copiedMarkers || slices.ContainsFunc(claims, supersedes) || slices.ContainsFunc(t.claims, supersedes) {
+			continue
+		}
+		if evidence, ok := b.firstMatch(rule.Match); ok {
+			claims = append(claims, new(b).claim(evidence))
+		}
+	}
+	return claims
+}
+
+func (b *binding) claim(evidence []string) *claim {
+	t := b.target
+	b.findSource()
+	c := &claim{
+		name: result.Reconciler(b.Name.Value), kind: cmp.Or(b.Type.Value, operator), confidence: result.High, evidence: evidence, source: b.ref, rules: b,
+		truth: result.SourceOfTruth{
+			Repository: b.expand(b.Truth.Repository.Value), Path: b.expand(b.Truth.Path.Value),
+			File: b.expand(b.Truth.File.Value), Revision: shortRevision(b.expand(b.Truth.Revision.Value)),
+		},
+		writes: b.writes(),
+	}
+	switch {
+	case len(b.Fields) > 0:
+		c.covers = func(e edit) bool { return b.coversPath(b.Fields, e.path) }
+	case b.OwnFields:
+		c.covers = func(e edit) bool {
+			return !e.deletes && slices.ContainsFunc(t.writers().Of(e.path), func(w fields.Writer) bool { return c.writes(w.Entry) })
+		}
+	default:
+		c.declaration = b.declaration(c.writes)
+	}
+	general := b.fatesFor(edit{Target: t})
+	c.mode = modeOf(result.Outcome(general.Changed.Value))
+	if b.Pause != nil && b.source != nil {
+		c.stop(t.engine.pausedBy(b.source, b.Pause.path, b.Pause.value))
+	}
+	return c
+}
+
+func modeOf(changed result.Outcome) result.Mode {
+	switch changed {
+	case result.Reverted, result.Rejected:
+		return result.SelfHealing
+	case result.NextDeploy, result.Conflict, result.Kept:
+		return result.OnDeploy
+	default:
+		return result.UnknownMode
+	}
+}
+
+// writes accepts the rule's managers or, where it lists none, the program that created the object.
+func (b *binding) writes() func(fields.Entry) bool {
+	return func(entry fields.Entry) bool {
+		if len(b.Managers) == 0 {
+			return !isPerson(entry.Manager) && b.target.createdObject(entry)
+		}
+		return slices.ContainsFunc(b.Managers, func(glob string) bool { return matchGlob(glob, entry.Manager) })
+	}
+}
+
+// abridgedLength is where wrangler cuts the strings of the manifest that it keeps.
+const abridgedLength = 64
+
+func (b *binding) declaration(writes func(fields.Entry) bool) *declaration {
+	t, style := b.target, clientSide
+	if t.writtenBy(appliedBy(writes)) {
+		style = serverSide
+	}
+	d := t.declarationOf(style, b.ref, writes)
+	if key := b.Declared.Value; key != "" {
+		d.addAnnotation(t, key, "the annotation "+key)
+		if content, ok := t.embeddedManifest(unpackAnnotation(t.Annotation(key))); ok {
+			d.documents = append(d.documents, document{content: content, name: "the annotation " + key, abridged: true})
+		}
+	}
+	return d
+}
+
+// unpackAnnotation reads gzipped text in base64, padded or not. It gives "" for anything else.
+func unpackAnnotation(value string) string {
+	const maxBytes = 16 << 20
+	packed, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(value, "="))
+	if err != nil {
+		return ""
+	}
+	reader, err := gzip.NewReader(bytes.NewReader(packed))
+	if err != nil {
+		return ""
+	}
+	content, _ := io.ReadAll(io.LimitReader(reader, maxBytes)) // what is cut short does not parse
+	return string(content)
+}
+
+// fatesFor lays the first case that applies over the rule.
+func (b *binding) fatesFor(e edit) tableFates {
+	for _, special := range b.Cases {
+		if len(special.Fields) > 0 && !b.coversPath(special.Fields, e.path) {
+			continue
+		}
+		if _, ok := b.firstMatch(special.If); !ok && len(special.If) > 0 {
+			continue
+		}
+		f := special.tableFates
+		if f.Changed.Value == "" {
+			f.When = cmp.Or(f.When, b.When)
+		}
+		f.Changed, f.Added, f.Deleted = cmp.Or(f.Changed, b.Changed), cmp.Or(f.Added, b.Added), cmp.Or(f.Deleted, b.Deleted)
+		f.AddedConfidence = cmp.Or(f.AddedConfidence, b.AddedConfidence)
+		f.Confidence, f.ChangeInstead = cmp.Or(f.Confidence, b.Confidence), cmp.Or(f.ChangeInstead, b.ChangeInstead)
+		return f
+	}
+	return b.tableFates
+}
+
+var usualWhen = map[result.Outcome]string{
+	result.Reverted: "within seconds", result.NextDeploy: "until the next deploy", result.Conflict: "and the next deploy fails",
+	result.Kept: "through later deploys too", result.Rejected: "by an admission webhook", result.Unknown: "its rules for such an edit are not known",
+}
+
+func (b *binding) judge(e edit, declared bool) fate {
+	fates := b.fatesFor(e)
+	word, confidence := fates.Changed, fates.Confidence
+	if e.deletes {
+		word = fates.Deleted
+	} else if !declared {
+		word, confidence = fates.Added, cmp.Or(fates.AddedConfidence, confidence)
+	}
+	outcome := result.Outcome(cmp.Or(word.Value, string(result.Unknown)))
+	f := fateOf(outcome, usualWhen[outcome]).atMost(result.Confidence(cmp.Or(confidence.Value, string(result.High))))
+	if word.Value == fates.Changed.Value && fates.When.Value != "" {
+		f.when = b.expand(fates.When.Value)
+	}
+	if fates.Because.Value != "" {
+		f = f.because("%s", b.expand(fates.Because.Value))
+	}
+	if outcome == result.Unknown {
+		f.confidence = result.Low
+		if b.ref != nil && b.source == nil {
+			_, f.collect = e.engine.absence(*b.ref)
+		}
+	}
+	return f
+}
+
+func (b *binding) advise(e edit) advice {
+	a := advice{text: b.expand(cmp.Or(b.fatesFor(e).ChangeInstead.Value, "Change it in ${source}."))}
+	if b.source != nil && b.Truth.File.Value == "" {
+		return a.pointingAt(*b.ref, fieldpath.Of("spec"))
+	}
+	return a
+}
+
+// holdOf gives a hold if the object is the source of some rule, and has that rule's pause switch on.
+func (table *Table) holdOf(e *Engine, o *snapshot.Object) *hold {
+	if !strings.Contains(o.Group, ".") {
+		return nil
+	}
+	for _, rule := range table.rules {
+		// An annotation names its product itself; a field such as spec.paused counts only on the right kinds.
+		if rule.Pause == nil || !rule.Pause.path.Under("metadata") && !rule.takesAsSource(o.GroupKind()) {
+			continue
+		}
+		if h := e.pausedBy(o, rule.Pause.path, rule.Pause.value); h != nil {
+			return h
+		}
+	}
+	return nil
+}
+
+func (r *tableRule) takesAsSource(kind snapshot.GroupKind) bool {
+	return kindOf(r.Source.Kind.Value) == kind || r.Source.Owner && slices.ContainsFunc(r.Match, func(c condition) bool {
+		return c.Owner != "" && matchGlob(c.Owner, kind.String())
+	})
+}
+
+func (b *binding) pause(e edit) *pause {
+	if b.Pause == nil || b.ref == nil {
+		return nil
+	}
+	path := b.Pause.path
+	return e.engine.patchPause(*b.ref, path, b.Pause.value, "It pauses all of "+b.ref.String()+". To undo it: `"+e.engine.patchCommand(*b.ref, path, null)+"`")
+}

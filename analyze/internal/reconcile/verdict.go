@@ -1,0 +1,295 @@
+package reconcile
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"kwhy.dev/kwhy/analyze/internal/fields"
+	"kwhy.dev/kwhy/analyze/result"
+	"kwhy.dev/kwhy/internal/fieldpath"
+	"kwhy.dev/kwhy/internal/suggest"
+	"kwhy.dev/kwhy/loader/snapshot"
+)
+
+// Question is an edit that someone thinks of making.
+type Question struct {
+	Path   fieldpath.Path
+	Delete bool
+	// To is the new value: absent if it is not known, and null to remove the field.
+	To snapshot.Value
+	// Manager is the field manager that makes the edit; empty means kubectl edit.
+	Manager string
+}
+
+const defaultManager = "kubectl-edit"
+
+// ruling is the fate that decides, with the claim that it came from, which is nil where nobody has one.
+type ruling struct {
+	fate
+	claim *claim
+	edit  edit
+}
+
+func (r ruling) reconciler() result.Reconciler {
+	if r.claim == nil {
+		return ""
+	}
+	return r.claim.name
+}
+
+// verdict judges an edit, and says where to make it instead.
+func (t *Target) verdict(e edit, r ruling) *result.Verdict {
+	verdict := &result.Verdict{
+		Field: e.path.String(), Outcome: r.outcome, When: r.when, Reconciler: r.reconciler(), Confidence: r.confidence,
+		Evidence: r.evidence, Collect: r.collect, ChangeInstead: t.changeInstead(r, map[snapshot.Ref]bool{}),
+	}
+	if r.claim != nil {
+		verdict.Source, verdict.Pause = r.claim.source, commandLines(t.pauses(r))
+		if r.outcome != result.Rejected {
+			verdict.Evidence = slices.Concat(r.claim.evidence, r.evidence)
+		}
+	}
+	verdict.Adds = !e.deletes && !e.path.Lookup(t.Get()).Exists()
+	if hint := t.nearMiss(e.path); verdict.Adds && hint != "" {
+		verdict.Evidence = append(slices.Clip(verdict.Evidence), hint)
+	}
+	return verdict
+}
+
+// nearMiss points out a field or list item that is spelt nearly like one that the object lacks.
+func (t *Target) nearMiss(path fieldpath.Path) string {
+	value := t.Get()
+	for i, step := range path {
+		child, _ := step.Find(value)
+		if child.Exists() {
+			value = child
+			continue
+		}
+		var spellings []string
+		for key := range value.Fields() {
+			spellings = append(spellings, key)
+		}
+		typed := step.Field
+		if step.Type == fieldpath.ByKeys {
+			typed = step.Keys[0].Value
+			for item := range value.Items() {
+				spellings = append(spellings, fieldpath.KeyValue(item, step.Keys[0].Name))
+			}
+		}
+		nearest := suggest.Nearest(typed, spellings)
+		// Asking below a container that does not exist is a slip, however unlike the names are.
+		if nearest == "" && step.Type == fieldpath.ByKeys && i < len(path)-1 && len(spellings) == 1 {
+			nearest = spellings[0]
+		}
+		if nearest == "" {
+			break
+		}
+		return fmt.Sprintf("the object has no %s, so this is about adding it; did you mean %q?", path[:i+1], nearest)
+	}
+	return ""
+}
+
+func (t *Target) editOf(q Question) edit {
+	e := edit{Target: t, deletes: q.Delete, to: q.To, manager: cmp.Or(q.Manager, defaultManager)}
+	if !q.Delete {
+		e.path = t.schema.Canonical(t.Get(), q.Path)
+	}
+	// kubectl scale has no manager name of its own.
+	if e.manager == "kubectl" && e.path.Is("spec", "replicas") {
+		e.subresource = "scale"
+	}
+	return e
+}
+
+// ruleAll judges each field that a new map or list changes, and gives the worst ruling.
+func (t *Target) ruleAll(e edit) ruling {
+	if refused, ok := t.refusal(e); ok {
+		return refused
+	}
+	var worst *ruling
+	for _, part := range e.parts() {
+		if r := t.ruleOrRefuse(part); worst == nil || r.outranks(worst.fate) {
+			worst = &r
+		}
+	}
+	return *worst
+}
+
+func (t *Target) ruleOrRefuse(e edit) ruling {
+	if refused, ok := t.refusal(e); ok {
+		return refused
+	}
+	return t.rule(e)
+}
+
+func (e edit) parts() []edit {
+	current := e.path.Lookup(e.Get())
+	if e.deletes || !current.IsMap() && !current.IsList() {
+		return []edit{e}
+	}
+	var parts []edit
+	add := func(path fieldpath.Path, to snapshot.Value) {
+		part := e
+		part.path, part.to = path, to
+		parts = append(parts, part)
+	}
+	if !e.to.IsMap() && !e.to.IsList() {
+		// Without a new value, any field below may be the one that changes. Defaults are the least likely.
+		for path := range e.schema.Leaves(e.path, current) {
+			if !e.schema.IsDefault(e.Get(), path) && len(path) > len(e.path) {
+				add(path, e.to)
+			}
+		}
+		return orSelf(parts, e)
+	}
+	for path, value := range e.schema.Leaves(e.path, e.to) {
+		if !value.Equal(path.Lookup(e.Get())) && len(path) > len(e.path) {
+			add(path, value)
+		}
+	}
+	for path := range e.schema.Leaves(e.path, current) {
+		if !path[len(e.path):].Lookup(e.to).Exists() && !e.schema.IsDefault(e.Get(), path) {
+			add(path, snapshot.CompactValue("null"))
+		}
+	}
+	return orSelf(parts, e)
+}
+
+func orSelf(parts []edit, e edit) []edit {
+	if len(parts) == 0 {
+		return []edit{e}
+	}
+	return parts
+}
+
+// refusal gives the ruling on an edit that the API server does not accept.
+func (t *Target) refusal(e edit) (ruling, bool) {
+	var reason string
+	switch {
+	case e.deletes:
+		reason = undeletable(t.Object)
+	case e.path.Under("status") && t.schema.StatusIsSubresource():
+		reason = "status is written through its own subresource, and dropped from any other write"
+	case e.path.Under("metadata") && fields.Bookkeeping(e.path) && !e.path.Under("metadata", "annotations") && !e.path.Under("metadata", "ownerReferences"):
+		reason = e.path[:2].String() + " is set by the API server"
+	default:
+		reason = t.schema.Immutable(t.Get(), e.path, e.to)
+	}
+	if reason == "" {
+		return ruling{}, false
+	}
+	return ruling{fate: fateOf(result.Rejected, "by the API server").because("%s", reason), claim: t.primary(), edit: e}, true
+}
+
+// rule asks every claim that covers the edit.
+func (t *Target) rule(e edit) ruling {
+	var best ruling
+	for _, c := range t.claims {
+		if !c.whole() && !c.covers(e) {
+			continue
+		}
+		r := ruling{fate: c.decide(e), claim: c, edit: e}
+		// Between equals, whoever looks after this very field is the one to name.
+		if best.claim == nil || r.outranks(best.fate) || !best.outranks(r.fate) && best.claim.whole() && !c.whole() {
+			best = r
+		}
+	}
+	if best.claim == nil {
+		best = ruling{fate: t.unclaimed(), edit: e}
+	}
+	best.fate = t.withScalerCaveats(e, best.fate)
+	return best
+}
+
+// unknown comes second because what is not known might be a revert.
+var outcomeOrder = []result.Outcome{result.Rejected, result.Reverted, result.Unknown, result.Conflict, result.NextDeploy, result.Kept}
+
+func (f fate) outranks(other fate) bool {
+	if f.outcome == other.outcome {
+		return other.slow && !f.slow
+	}
+	return slices.Index(outcomeOrder, f.outcome) < slices.Index(outcomeOrder, other.outcome)
+}
+
+func (t *Target) unclaimed() fate {
+	switch {
+	case len(t.entries) > 0:
+		return fateOf(result.Kept, "since nothing reconciles it").because("no marker, owner or inventory names a reconciler for it, and managedFields shows none")
+	case t.engine.tracked()[t.Origin.Source]:
+		return fateOf(result.Kept, "since nothing reconciles it").because("no marker, owner or inventory names a reconciler for it").atMost(result.Medium)
+	}
+	return unknown("no reconciler shows, but without managedFields one that applies server-side would not", t.collectManagedFields()).
+		because("no marker, owner or inventory names a reconciler, and the object has no managedFields")
+}
+
+func (t *Target) collectManagedFields() string {
+	return "`kubectl get " + t.engine.kubectlName(t.Ref) + " -o yaml --show-managed-fields`"
+}
+
+// decide applies the claim's rules to what the source declares, and then its hold.
+func (c *claim) decide(e edit) fate {
+	if c.declaration == nil || e.deletes {
+		return c.held(c.rules.judge(e, true)).atMost(c.confidence)
+	}
+	s := c.declaration.standingOf(e)
+	var f fate
+	switch {
+	case s.state == declared && s.value.Exists() && s.value.Equal(e.to):
+		f = kept().because("the new value is the one that the source declares")
+	case s.state != unsure:
+		f = c.held(c.rules.judge(e, s.state == declared))
+		// Doubt about the declaration matters only where the other case would end differently.
+		if s.confidence != result.High && c.held(c.rules.judge(e, s.state != declared)).outcome != f.outcome {
+			f = f.atMost(s.confidence)
+		}
+	default:
+		f = c.eitherWay(e)
+	}
+	f.evidence = slices.Concat([]string{s.evidence}, f.evidence)
+	return f.atMost(c.confidence)
+}
+
+// eitherWay judges a field that the source may or may not declare.
+func (c *claim) eitherWay(e edit) fate {
+	ifDeclared, ifNot := c.held(c.rules.judge(e, true)), c.held(c.rules.judge(e, false))
+	if ifDeclared.outcome == ifNot.outcome || ifDeclared.outcome == result.Unknown {
+		return ifDeclared
+	}
+	return unknown(fmt.Sprintf("%s if the source declares the field, %s if it does not", ifDeclared.outcome, ifNot.outcome), c.declaration.collect)
+}
+
+func (c *claim) held(f fate) fate {
+	if c.hold != nil && f.outcome == result.Reverted {
+		f.outcome, f.when, f.slow = result.NextDeploy, c.hold.until, false
+	}
+	return f
+}
+
+// changeInstead gives the claim's advice, followed upward while it points at something that is itself managed.
+func (t *Target) changeInstead(r ruling, visited map[snapshot.Ref]bool) string {
+	visited[t.Ref] = true
+	switch {
+	case r.claim == nil && r.outcome == result.Rejected && r.edit.deletes:
+		return "Nothing: the cluster needs it."
+	case r.claim == nil && r.outcome == result.Rejected:
+		return "Delete the object and create it again with the new value."
+	case r.claim == nil && r.outcome == result.Kept:
+		return "Nowhere else: the live object is the only place that holds it."
+	case r.claim == nil:
+		return "Find out what deploys the object, and change it there."
+	}
+	a := r.claim.rules.advise(r.edit)
+	if r.outcome == result.Rejected && a.at == nil && !r.edit.deletes {
+		a.text += " The object has to be deleted and created again for that to take effect."
+	}
+	if a.at == nil || visited[*a.at] || t.engine.snap.Get(*a.at) == nil {
+		return a.text
+	}
+	next := t.engine.Target(t.engine.snap.Get(*a.at))
+	above := next.ruleAll(next.editOf(Question{Path: a.path, Delete: r.edit.deletes && a.path == nil}))
+	if above.claim == nil || above.outcome == result.Kept && above.claim.source == nil {
+		return a.text
+	}
+	return fmt.Sprintf("%s That %s is managed too (%s). %s", a.text, a.at.Kind, above.reconciler(), next.changeInstead(above, visited))
+}

@@ -1,0 +1,149 @@
+package reconcile
+
+import (
+	"slices"
+	"strings"
+
+	"kwhy.dev/kwhy/analyze/result"
+	"kwhy.dev/kwhy/internal/fieldpath"
+	"kwhy.dev/kwhy/loader/snapshot"
+)
+
+const revisionAnnotation = "deployment.kubernetes.io/revision"
+
+var (
+	replicasPath = fieldpath.Of("spec", "replicas")
+
+	workloadKinds = []snapshot.GroupKind{
+		snapshot.Deployment, snapshot.ReplicaSet, snapshot.StatefulSet, snapshot.DaemonSet, snapshot.Job, snapshot.CronJob,
+		{Kind: "ReplicationController"},
+	}
+)
+
+// hasWorkloadOwner reports whether one of Kubernetes' workload controllers made the object.
+func (t *Target) hasWorkloadOwner() bool {
+	return t.owned && slices.Contains(workloadKinds, t.owner.GroupKind())
+}
+
+func workloadChildClaim(t *Target) *claim {
+	if t.Is(snapshot.Pod) && t.Annotation("kubernetes.io/config.mirror") != "" {
+		return mirrorPodClaim(t)
+	}
+	if !t.hasWorkloadOwner() {
+		return nil
+	}
+	var c *claim
+	switch {
+	case t.Is(snapshot.Pod):
+		c = podClaim(t)
+	case t.Is(snapshot.ReplicaSet) && t.owner.Is(snapshot.Deployment):
+		c = replicaSetClaim(t)
+	case t.Is(snapshot.Job) && t.owner.Is(snapshot.CronJob):
+		c = builtIn(&t.owner.Ref, result.OnDeploy, t.owner.Ref.String()+" started it",
+			func(edit) fate {
+				return fateOf(result.Kept, "in this Job; the next run is made afresh from the template")
+			},
+			adviseTemplate(t.owner.Ref, fieldpath.Of("spec", "jobTemplate")))
+	case t.Is(snapshot.PersistentVolumeClaim) && t.owner.Is(snapshot.StatefulSet):
+		c = builtIn(&t.owner.Ref, result.OnDeploy, t.owner.Ref.String()+" made it from a claim template", func(e edit) fate {
+			if e.deletes {
+				return fateOf(result.NextDeploy, "until its Pod is replaced, when an empty claim is made").atMost(result.Medium)
+			}
+			return kept().because("existing claims are not brought back in line with the template").atMost(result.Low)
+		}, always("Edit the claim itself, and the StatefulSet's volumeClaimTemplates for later ones."))
+	default:
+		return nil
+	}
+	c.lineage = true
+	if t.engine.snap.Presence(t.owner.Ref) == snapshot.Missing {
+		c.doubt(result.Low, "but %s is gone", t.owner.Ref)
+	}
+	return c
+}
+
+func adviseTemplate(owner snapshot.Ref, template fieldpath.Path) func(edit) advice {
+	return func(e edit) advice {
+		if e.deletes {
+			return advise("Scale down, suspend or remove %s.", owner).pointingAt(owner, nil)
+		}
+		path := slices.Concat(template, e.path)
+		if e.general {
+			return advise("Make changes in %s.", owner).pointingAt(owner, path)
+		}
+		return advise("Change %s of %s.", path, owner).pointingAt(owner, path)
+	}
+}
+
+func mirrorPodClaim(t *Target) *claim {
+	node := t.Get("spec", "nodeName").Str()
+	return builtIn(new(snapshot.Node.Named("", node)), result.OnDeploy, "it mirrors a static Pod that the kubelet runs from a file", func(e edit) fate {
+		if e.deletes {
+			return fateOf(result.Reverted, "within seconds; the running Pod is not touched")
+		}
+		return fateOf(result.NextDeploy, "with no effect on the running Pod, until its file changes")
+	}, always("Change the file under the kubelet's staticPodPath on node "+node+", usually in /etc/kubernetes/manifests."))
+}
+
+// templateOwner gives the topmost object whose pod template the Pod comes from.
+func (t *Target) templateOwner() snapshot.Ref {
+	owner := t.owner.Ref
+	if chain := t.engine.subjects.Chain(t.Ref); len(chain) > 2 {
+		if _, hasTemplate := snapshot.PodTemplatePath(chain[2].GroupKind()); hasTemplate {
+			owner = chain[2].Ref
+		}
+	}
+	return owner
+}
+
+func podClaim(t *Target) *claim {
+	top := t.templateOwner()
+	keys, _ := snapshot.PodTemplatePath(top.GroupKind())
+	owner := t.engine.snap.Get(t.owner.Ref)
+	return builtIn(&top, result.OnDeploy, top.String()+" made it from its pod template", func(e edit) fate {
+		if e.deletes {
+			return judgePodDeletion(t, owner)
+		}
+		if owner != nil && len(e.path) == 3 && e.path.Under("metadata", "labels") && owner.Get("spec", "selector", "matchLabels", e.path[2].Field).Exists() {
+			return fateOf(result.Kept, "but the Pod leaves its owner, which starts another").because("the label is in the selector of %s", owner.Ref).atMost(result.Low)
+		}
+		return fateOf(result.NextDeploy, "until the Pod is replaced")
+	}, adviseTemplate(top, fieldpath.Of(keys...)))
+}
+
+func judgePodDeletion(pod *Target, owner *snapshot.Object) fate {
+	phase := pod.Get("status", "phase").Str()
+	finished := phase == "Succeeded" || phase == "Failed"
+	switch {
+	case pod.owner.Is(snapshot.Job) && (finished || owner != nil && (owner.Condition("Complete").Get("status").True() || owner.Condition("Failed").Get("status").True())):
+		return fateOf(result.Kept, "since the Pod has finished, and its Job has counted it")
+	case pod.owner.Is(snapshot.ReplicaSet) && finished:
+		return fateOf(result.Kept, "since the Pod has ended, and was replaced already")
+	case owner != nil && owner.Get("spec", "replicas").IntOr(1) == 0:
+		return fateOf(result.Kept, "since its owner is scaled to 0")
+	}
+	return fateOf(result.Reverted, "within seconds, by a new Pod")
+}
+
+func replicaSetClaim(t *Target) *claim {
+	deployment := t.engine.snap.Get(t.owner.Ref)
+	current := t.Get("spec", "replicas").IntOr(1) > 0
+	if deployment != nil && deployment.Annotation(revisionAnnotation) != "" {
+		current = deployment.Annotation(revisionAnnotation) == t.Annotation(revisionAnnotation)
+	}
+	copied := func(path fieldpath.Path) bool {
+		return len(path) == 3 && path.Under("metadata", "annotations") && !strings.HasSuffix(path[2].Field, "last-applied-configuration") &&
+			deployment != nil && path.Lookup(deployment.Get()).Exists()
+	}
+	judge := func(e edit) fate {
+		switch {
+		case e.deletes && !current:
+			return fateOf(result.Kept, "since it is an old revision; only the rollback to it is lost")
+		case e.deletes, e.path.Equal(replicasPath), current && (e.path.Is("spec", "minReadySeconds") || copied(e.path)):
+			return revertedNow()
+		case e.path.Under("spec", "template") && current:
+			return fateOf(result.Kept, "in this ReplicaSet, but to no effect: it stops matching, so the Deployment rolls out a replacement").atMost(result.Medium)
+		}
+		return kept().because("the Deployment does not look at that field")
+	}
+	return builtIn(&t.owner.Ref, result.SelfHealing, t.owner.Ref.String()+" controls it", judge, adviseTemplate(t.owner.Ref, nil))
+}

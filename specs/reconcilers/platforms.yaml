@@ -1,0 +1,198 @@
+# Installers and platforms. The format is in docs/reconciler-files.md.
+reconcilers:
+  - name: config-sync
+    type: gitops
+    match:
+      - annotations:
+          configmanagement.gke.io/managed: enabled
+          configsync.gke.io/resource-id: "*_${kind}_{${metadata.namespace}_,}${metadata.name}"
+    managers: [configsync.gke.io]
+    sourceOfTruth:
+      repository: ${metadata.annotations["configsync.gke.io/git-context"].repo}
+      file: ${metadata.annotations["configmanagement.gke.io/source-path"]}
+      revision: ${metadata.annotations["configmanagement.gke.io/token"]}
+    changed: reverted
+    added: kept
+    addedConfidence: low
+    deleted: reverted
+    when: within seconds, or refused if the drift-prevention webhook is on
+    changeInstead: Change ${metadata.annotations["configmanagement.gke.io/source-path"]} in the repository that Config Sync reads.
+    cases:
+      - if: [{annotations: {client.lifecycle.config.k8s.io/mutation: ignore}}]
+        changed: kept
+        because: its mutation annotation makes Config Sync only create it
+
+  - name: fleet
+    type: gitops
+    match:
+      - annotations: {meta.helm.sh/release-name: "*", objectset.rio.cattle.io/id: "*", objectset.rio.cattle.io/owner-gvk: ""}
+    managers: [fleetagent, fleet-agent, helm]
+    source: {kind: BundleDeployment.fleet.cattle.io, name: '${metadata.annotations["meta.helm.sh/release-name"]}', namespace: "*"}
+    changed: next-deploy
+    added: kept
+    deleted: next-deploy
+    changeInstead: Change it in the repository of the GitRepo that the bundle comes from; diff.comparePatches in fleet.yaml exempts a field.
+    cases:
+      - if: [{sourceMissing: true}]
+        changed: unknown
+        deleted: unknown
+        when: reverted if the bundle has correctDrift, else at its next deploy; that is set in the management cluster
+      - if:
+          - source: {spec.correctDrift.enabled: "true", spec.correctDrift.force: "true"}
+          - source: {spec.options.correctDrift.enabled: "true", spec.options.correctDrift.force: "true"}
+        changed: reverted
+        added: next-deploy
+        deleted: reverted
+        confidence: medium
+        because: correctDrift.force rolls the release back by replacing its objects
+      - if:
+          - {customResource: true, source: {spec.correctDrift.enabled: "true"}}
+          - {customResource: true, source: {spec.options.correctDrift.enabled: "true"}}
+        changed: kept
+        deleted: reverted
+        confidence: medium
+        because: correctDrift runs a client-side rollback, which does not look at a live custom resource
+      - if: [{source: {spec.correctDrift.enabled: "true"}}, {source: {spec.options.correctDrift.enabled: "true"}}]
+        changed: reverted
+        deleted: reverted
+        because: its bundle has correctDrift enabled
+      - if: [{customResource: true}]
+        changed: kept
+        when: until the bundle itself changes that field
+        confidence: medium
+
+  - name: k3s
+    type: controller
+    match:
+      - annotations: {objectset.rio.cattle.io/owner-gvk: "k3s.cattle.io/*, Kind=Addon"}
+    declaredIn: objectset.rio.cattle.io/applied
+    source: &objectset-owner
+      kind: ${metadata.annotations["objectset.rio.cattle.io/owner-gvk"]}
+      name: ${metadata.annotations["objectset.rio.cattle.io/owner-name"]}
+      namespace: ${metadata.annotations["objectset.rio.cattle.io/owner-namespace"]}
+    sourceOfTruth: {file: "${source:spec.source}"}
+    changed: next-deploy
+    added: kept
+    deleted: next-deploy
+    when: until the Addon's file changes, or the k3s server restarts
+    changeInstead: Change the file of ${source}, under /var/lib/rancher/k3s/server/manifests on each server.
+    cases:
+      - if: [{kind: HelmChart.helm.cattle.io}]
+        changeInstead: Override its values in a HelmChartConfig of the same name and namespace; k3s rewrites its packaged files at each start.
+      - if:
+          - annotations:
+              objectset.rio.cattle.io/owner-name: "{coredns,traefik,local-storage,metrics-*,auth-*,aggregated-metrics-reader,resource-reader,ccm,rolebindings,runtimes}"
+        changeInstead: >-
+          k3s rewrites the file of ${source} at each start. Put a file of the same name plus .skip beside it, or start k3s
+          with --disable, and deploy your own copy.
+
+  - name: k3s
+    type: controller
+    match:
+      - annotations: {objectset.rio.cattle.io/owner-gvk: "{helm.cattle.io/*,/v1?*Service}"}
+    declaredIn: objectset.rio.cattle.io/applied
+    source: *objectset-owner
+    added: kept
+    when: it is applied again whenever ${source} is reconciled, and when that is, is not known
+
+  - name: wrangler
+    type: controller
+    match:
+      - annotations: {objectset.rio.cattle.io/owner-gvk: "*", objectset.rio.cattle.io/applied: "*"}
+    unless: [k3s]
+    declaredIn: objectset.rio.cattle.io/applied
+    source: *objectset-owner
+    added: kept
+    when: it is applied again whenever ${source} is reconciled, and when that is, is not known
+
+  - name: kots
+    type: package-manager
+    match:
+      - annotations: {kots.io/app-slug: "*"}
+    managers: [kubectl-client-side-apply, helm]
+    declaredIn: kubectl.kubernetes.io/last-applied-configuration
+    changed: next-deploy
+    added: kept
+    deleted: next-deploy
+    when: until the next deploy from the admin console
+    changeInstead: Change the config of app ${metadata.annotations["kots.io/app-slug"]} in the admin console, a downstream overlay, or the vendor's release.
+    cases:
+      - if: [{customResource: true, annotations: {meta.helm.sh/release-name: "*"}}]
+        changed: kept
+        when: until the chart itself changes that field
+        confidence: medium
+
+  - name: eks
+    type: package-manager
+    match:
+      - {manager: eks}
+    managers: [eks]
+    changed: next-deploy
+    added: kept
+    deleted: next-deploy
+    when: until the add-on is updated with --resolve-conflicts OVERWRITE; a reset every 15 minutes is also reported
+    confidence: medium
+    changeInstead: Change the add-on's --configuration-values, or delete the add-on with --preserve to manage it yourself.
+
+  - name: addon-manager
+    type: controller
+    match:
+      - labels: {addonmanager.kubernetes.io/mode: "{Reconcile,EnsureExists}"}
+        annotations: {meta.helm.sh/release-name: ""}
+    unless: [argocd, flux-kustomize, flux-helm, k3s]
+    managers: [kubectl-client-side-apply, kubectl-create, kubectl]
+    declaredIn: kubectl.kubernetes.io/last-applied-configuration
+    changed: reverted
+    added: kept
+    deleted: reverted
+    when: within 60 seconds, if the cluster runs the addon manager
+    confidence: low
+    because: many manifests carry the label on clusters that have no addon manager
+    changeInstead: Change it in /etc/kubernetes/addons on the control plane, or in the provider's settings.
+    cases:
+      - if: [{labels: {addonmanager.kubernetes.io/mode: EnsureExists}}]
+        changed: kept
+        confidence: medium
+        because: EnsureExists only creates the object
+        changeInstead: Edit it in place.
+
+  - name: kubeadm
+    type: cli
+    match:
+      - {manager: kubeadm, kind: "{Deployment.apps,DaemonSet.apps,ConfigMap,Service}"}
+    managers: [kubeadm]
+    changed: next-deploy
+    deleted: next-deploy
+    when: until the next kubeadm upgrade, at the earliest
+    confidence: low
+    changeInstead: Change kubeadm's configuration or patches, or skip the add-on's phase and manage it yourself.
+
+  - name: terraform
+    type: cli
+    match:
+      - {manager: "{Terraform,HashiCorp}"}
+    managers: [Terraform, HashiCorp]
+    changed: next-deploy
+    deleted: next-deploy
+    when: until the next terraform apply
+    confidence: medium
+    changeInstead: Change the resource in the Terraform configuration; lifecycle.ignore_changes exempts a field.
+    cases:
+      - if: [{manager: Terraform}]
+        added: kept
+        addedConfidence: low
+        because: it applies server-side, so that apply may fail with a conflict until the resource forces conflicts
+
+  - name: pulumi
+    type: cli
+    match:
+      - {manager: "{pulumi-kubernetes*,pulumi-resource-kubernetes}"}
+      - labels: {app.kubernetes.io/managed-by: pulumi}
+    managers: [pulumi-*]
+    declaredIn: kubectl.kubernetes.io/last-applied-configuration
+    changed: next-deploy
+    added: kept
+    deleted: next-deploy
+    when: until a pulumi up that refreshes its state or changes the resource
+    confidence: low
+    changeInstead: Change the resource in the Pulumi program.
