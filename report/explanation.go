@@ -146,8 +146,8 @@ func describeReconcilers(doc *layout.Doc, reconcilers []result.LikelyReconciler)
 	}
 }
 
-// mostFields keeps the table of exceptions to about a screen.
-const mostFields = 12
+// mostExceptions keeps the table of exceptions to about a screen.
+const mostExceptions = 12
 
 func describeFields(doc *layout.Doc, x *result.Explanation, all bool) {
 	shown, defaults := x.Fields, 0
@@ -176,7 +176,7 @@ func describeFields(doc *layout.Doc, x *result.Explanation, all bool) {
 		doc.Heading("Fields")
 	} else {
 		doc.Heading("Fields whose fate differs")
-		shown, rest = firstOf(shown, mostFields)
+		shown, rest = firstOf(shown, mostExceptions)
 	}
 	var rows [][]layout.Text
 	for _, f := range shown {
