@@ -10,6 +10,7 @@ func addRenderFlags(flags *pflag.FlagSet, options *render.Options) {
 	flags.StringSliceVar(&options.ValueFiles, "values", nil, "values `file` for charts (repeatable; later ones win)")
 	flags.StringArrayVar(&options.Set, "set", nil, "set a chart's values, as `key=value` (repeatable)")
 	flags.StringArrayVar(&options.SetString, "set-string", nil, "set a chart's values to strings, as `key=value` (repeatable)")
+	flags.StringArrayVar(&options.SetJSON, "set-json", nil, "set a chart's values to JSON, as `key=value` (repeatable)")
 	flags.StringVar(&options.Release, "release", "", "`name` of a chart's release (default "+render.DefaultRelease+")")
 	flags.StringVar(&options.KubeVersion, "kube-version", "", "Kubernetes `version` that charts see (default "+render.DefaultKubeVersion+")")
 	flags.StringSliceVar(&options.APIVersions, "api-versions", nil, "more API `versions` that charts see, such as monitoring.coreos.com/v1 (repeatable)")

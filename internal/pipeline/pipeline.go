@@ -52,7 +52,7 @@ func Open(ctx context.Context, settings Settings) (*Run, error) {
 			return nil, err
 		}
 	}
-	settings.Render.Namespace = settings.Load.Namespace
+	settings.Render.Namespace, settings.Render.Dir = settings.Load.Namespace, settings.Load.Dir
 	settings.Load.Renderer = render.New(settings.Render)
 	snap, err := loader.Load(ctx, settings.Sources, settings.Load)
 	if err != nil {

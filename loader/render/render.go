@@ -27,10 +27,10 @@ const (
 
 // Options tune rendering. A zero field means its default.
 type Options struct {
-	// Release, Namespace, ValueFiles, Set and SetString are Helm's settings, for the charts that no Application or
+	// Release, Namespace, ValueFiles and the three Sets are Helm's settings, for the charts that no Application or
 	// HelmRelease configures. KubeVersion and APIVersions describe the cluster to every chart.
-	Release, Namespace, KubeVersion         string
-	ValueFiles, Set, SetString, APIVersions []string
+	Release, Namespace, KubeVersion                  string
+	ValueFiles, SetJSON, Set, SetString, APIVersions []string
 	// Dir is the folder that relative ValueFiles start from; empty means the working directory.
 	Dir string
 	// MaxSteps, MaxBytes and MaxTime bound the render of one chart or kustomization.
@@ -72,7 +72,9 @@ func (o Options) limits() budget.Limits {
 	return budget.Limits{Steps: int64(o.MaxSteps), Bytes: o.MaxBytes, Time: o.MaxTime}
 }
 
-func (o Options) hasValues() bool { return len(o.ValueFiles)+len(o.Set)+len(o.SetString) > 0 }
+func (o Options) hasValues() bool {
+	return len(o.ValueFiles)+len(o.SetJSON)+len(o.Set)+len(o.SetString) > 0
+}
 
 // values merges the given values in Helm's order.
 func (o Options) values() (helm.Values, error) {
@@ -90,14 +92,15 @@ func (o Options) values() (helm.Values, error) {
 			return nil, err
 		}
 	}
-	for _, assignments := range o.Set {
-		if err := values.Set(assignments); err != nil {
-			return nil, fmt.Errorf("--set: %w", err)
-		}
-	}
-	for _, assignments := range o.SetString {
-		if err := values.SetString(assignments); err != nil {
-			return nil, fmt.Errorf("--set-string: %w", err)
+	for _, flag := range []struct {
+		name  string
+		given []string
+		apply func(string) error
+	}{{"--set-json", o.SetJSON, values.SetJSON}, {"--set", o.Set, values.Set}, {"--set-string", o.SetString, values.SetString}} {
+		for _, assignments := range flag.given {
+			if err := flag.apply(assignments); err != nil {
+				return nil, fmt.Errorf("%s: %w", flag.name, err)
+			}
 		}
 	}
 	return values, nil

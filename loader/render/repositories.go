@@ -96,6 +96,9 @@ func findRepositories(sources []*source, claims []claim) repositories {
 	}
 	all := repositories{}
 	for _, src := range sources {
+		if src.tree.Sole {
+			continue
+		}
 		remotes := map[string][]repository{}
 		var matches []match
 		for _, name := range order {

@@ -124,7 +124,7 @@ func (s *session) assemble(outcomes []*outcome, notes []note) ([]loader.Rendered
 	for _, done := range outcomes {
 		into := &all[done.source.index]
 		if done.err != nil {
-			if done.path == done.source.top && done.source.parts[done.source.Root] {
+			if src := done.source; done.path == src.top && src.parts[src.Root] && !src.tree.Nested {
 				return nil, done.failure()
 			}
 			into.Problems = append(into.Problems, problemOf(done.failure()))

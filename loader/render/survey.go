@@ -148,7 +148,7 @@ func (src *source) isPart(name string) bool {
 // packageOf gives the source that holds this one as an archive, and the archive's path there.
 func (s *session) packageOf(src *source) (holder *source, name string) {
 	for _, other := range s.sources {
-		if relative, inside := strings.CutPrefix(src.tree.Prefix, other.tree.Prefix); inside && relative != "" && src.IsArchive() {
+		if relative, inside := strings.CutPrefix(src.tree.Prefix, other.tree.Prefix); inside && relative != "" && src.tree.Nested {
 			if name = path.Join(other.Root, relative); other.IsFile(name) {
 				return other, name
 			}

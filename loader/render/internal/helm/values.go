@@ -46,6 +46,15 @@ func (v Values) SetString(assignments string) error {
 	return assignmentError(assignments, strvals.ParseIntoString(assignments, v))
 }
 
+// SetJSON applies "key=JSON,..." as --set-json does.
+func (v Values) SetJSON(assignments string) error {
+	if strvals.ParseJSON(assignments, v) != nil {
+		key, _, _ := strings.Cut(assignments, "=")
+		return fmt.Errorf("%s cannot be set like this: write key=JSON", key)
+	}
+	return nil
+}
+
 // SetText gives one key a text as it is, as --set-file does.
 func (v Values) SetText(key, text string) error {
 	return assignmentError(key+"=", strvals.ParseIntoFile(key+"=-", v, func([]rune) (any, error) { return text, nil }))
