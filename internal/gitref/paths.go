@@ -6,10 +6,11 @@ import (
 )
 
 // RepositoryPath gives the path of a file from the top of its repository, which is how code hosts name it.
-// A path that is not that of a file in a repository, such as one inside an archive, is returned as it is.
+// The file may have been deleted, but a path whose folder is not in a repository, such as one inside an
+// archive, is returned as it is.
 func RepositoryPath(file string) string {
 	absolute, err := filepath.Abs(filepath.FromSlash(file))
-	if err != nil || file == "" || !exists(absolute) {
+	if err != nil || file == "" || !exists(filepath.Dir(absolute)) {
 		return file
 	}
 	for dir := absolute; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {

@@ -39,13 +39,21 @@ func (c *comparison) consequences() []result.Finding {
 			continue
 		}
 		for _, line := range f.Evidence {
-			if !slices.Contains(merged[at].Evidence, line) {
-				merged[at].Evidence = append(merged[at].Evidence, line)
+			known := merged[at].Evidence
+			switch render, namesRender := strings.CutPrefix(line, inRender); {
+			case slices.Contains(known, line):
+			case namesRender && len(known) > 0 && strings.HasPrefix(known[0], inRender):
+				known[0] += ", " + render
+			default:
+				merged[at].Evidence = append(known, line)
 			}
 		}
 	}
 	return merged
 }
+
+// inRender begins the first line of evidence, where that names the overlays concerned.
+const inRender = "in "
 
 // finding starts a finding about one copy of an object on this side.
 func (s Side) finding(check string, severity result.Severity, o *snapshot.Object, targetKey string) result.Finding {
@@ -55,7 +63,7 @@ func (s Side) finding(check string, severity result.Severity, o *snapshot.Object
 	f := s.Subjects.Finding(check, severity, o.Ref, targetKey)
 	f.Location = result.LocationOf(o)
 	if name := renderName(o); name != "" {
-		f.Evidence = []string{"in " + name}
+		f.Evidence = []string{inRender + name}
 	}
 	return f
 }

@@ -4,6 +4,7 @@ package diff
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"kwhy.dev/kwhy/analyze/internal/fields"
 	"kwhy.dev/kwhy/analyze/internal/subject"
@@ -22,6 +23,7 @@ type Side struct {
 
 	// capture is set where the side shows a cluster, and not manifests.
 	capture bool
+	renders func() map[string]bool
 }
 
 // isCapture goes by the majority, since a repository may hold a manifest that was exported with its UID.
@@ -75,12 +77,14 @@ func Compare(base, head Side) *result.Diff {
 	} else if len(head.Snapshot.Objects()) == 0 {
 		head.capture = base.capture
 	}
+	base.renders = sync.OnceValue(func() map[string]bool { return rendersOf(base.Snapshot) })
+	head.renders = sync.OnceValue(func() map[string]bool { return rendersOf(head.Snapshot) })
 	c := &comparison{base: base, head: head, sameCluster: base.capture && head.capture && sameCluster(base.Snapshot, head.Snapshot)}
 	c.matchObjects()
 	d := &result.Diff{Schema: result.Schema}
 	for _, p := range c.pairs {
 		if p.differs() {
-			d.Changes = append(d.Changes, c.change(p))
+			d.Changes = appendChange(d.Changes, c.change(p))
 		}
 	}
 	d.Findings, d.Resolved = c.findings()
@@ -112,6 +116,18 @@ func (c *comparison) change(p *pair) result.Change {
 		change.Fields = append(change.Fields, field)
 	}
 	return change
+}
+
+// appendChange adds a change, unless another overlay makes the same one to the same object.
+func appendChange(changes []result.Change, next result.Change) []result.Change {
+	sameField := func(a, b result.FieldChange) bool { return a.Before == b.Before && a.After == b.After }
+	for i := len(changes) - 1; i >= 0 && changes[i].Object == next.Object; i-- {
+		if known := &changes[i]; known.Change == next.Change && known.Render != next.Render && slices.EqualFunc(known.Fields, next.Fields, sameField) {
+			known.Render += ", " + next.Render
+			return changes
+		}
+	}
+	return append(changes, next)
 }
 
 func changeType(before, after bool) result.ChangeType {

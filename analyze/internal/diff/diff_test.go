@@ -165,3 +165,17 @@ func TestABrokenFileIsAnErrorAndNoRemoval(t *testing.T) {
 	expectFindings(t, d, "error load-problem claim.yaml")
 	expectFindings(t, Compare(head, head))
 }
+
+func TestAnOverlayWhoseBaseIsBrokenRemovesNothing(t *testing.T) {
+	base := rendered(t, "overlays/prod", object("v1 Namespace", "name: shop", ""))
+	base.Objects()[0].Render.Tool = snapshot.Kustomize
+	head := snapshot.New(snapshot.Contents{Problems: []snapshot.Problem{{File: "base/kustomization.yaml", Message: "unknown field"}}}, nil)
+	d := Compare(sideOf(base), sideOf(head))
+	expectChanges(t, d)
+	expectNote(t, d, "Namespace shop")
+}
+
+func TestTheSameChangeInTwoOverlaysIsOne(t *testing.T) {
+	before, after := deployment("", ""), deployment("replicas: 2", "")
+	expectChanges(t, Compare(sideOf(rendered(t, "dev", before, "prod", before)), sideOf(rendered(t, "dev", after, "prod", after))), "web@dev, prod spec.replicas added")
+}

@@ -109,7 +109,7 @@ func (c *comparison) attribute(p *pair, schema fields.Schema) {
 		if inLive.Exists() {
 			f.writers = writers.Of(schema.Canonical(live.Get(), f.path))
 		}
-		if !c.mixed() || inOther.Exists() || isDeliberate(schema, f, len(writers) > 0) {
+		if !c.mixed() || inOther.Exists() || isDeliberate(schema, live, f, len(writers) > 0) {
 			kept = append(kept, f)
 		}
 	}
@@ -119,21 +119,28 @@ func (c *comparison) attribute(p *pair, schema fields.Schema) {
 // deployers are the field managers that write what a source declares, perhaps with other values than those at hand.
 var deployers = []string{"helm", "helm-controller", "kustomize-controller", "argocd-controller", "argocd-application-controller", "kapp", "kubectl-client-side-apply"}
 
+// plainKinds are those, apart from pod templates, whose defaults are all known.
+var plainKinds = []string{"ConfigMap", "Secret", "Service", "Ingress", "Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding"}
+
 // isDeliberate reports whether a field that no manifest has was put there by a person, or by a deploy from another source.
-func isDeliberate(schema fields.Schema, f fieldChange, hasManagedFields bool) bool {
+func isDeliberate(schema fields.Schema, live *snapshot.Object, f fieldChange, hasManagedFields bool) bool {
 	inTemplate, isInTemplate := schema.InTemplate(f.path)
+	isInTemplate = isInTemplate && schema.Kind != snapshot.Pod
+	lastApplied, _ := snapshot.ParseValue(live.Annotation(fields.LastApplied)) // a damaged one is as good as none
 	switch {
 	case byHand(f.writers):
 		return true
 	case f.path.Under("metadata") || inTemplate.Under("metadata"):
 		// Deploy tools add labels and annotations of their own.
 		return false
+	case f.path.Lookup(lastApplied).Exists():
+		return true
 	case !hasManagedFields:
-		return isInTemplate && schema.Kind != snapshot.Pod || schema.Kind == snapshot.ConfigMap
+		return isInTemplate || schema.Kind == snapshot.ConfigMap
 	}
 	return slices.ContainsFunc(f.writers, func(w fields.Writer) bool {
-		// A tool that updates an object is credited with the server's defaults, which only a schema can tell apart.
-		return slices.Contains(deployers, w.Manager) && (w.Applied() || schema.Described())
+		// A tool that does not apply on the server is credited with the server's defaults too.
+		return slices.Contains(deployers, w.Manager) && (w.Applied() || isInTemplate || schema.BuiltIn() && slices.Contains(plainKinds, schema.Kind.Kind))
 	})
 }
 
