@@ -2,6 +2,7 @@ package rbac
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -171,4 +172,23 @@ func TestSummarizeLeavesOutWhatEveryoneHas(t *testing.T) {
 			t.Error(diff)
 		}
 	}
+}
+
+func TestManifestsGetTheAnswersThatARealAPIServerGave(t *testing.T) {
+	read := func(name string) string {
+		text, err := os.ReadFile("testdata/" + name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(text)
+	}
+	answers := map[string]result.Answer{}
+	for line := range strings.Lines(read("random-answers.txt")) {
+		answer, question, _ := strings.Cut(line, " ")
+		answers[question] = result.Answer(answer)
+	}
+	if len(answers) < 1000 {
+		t.Fatalf("only %d answers were read", len(answers))
+	}
+	expectAnswers(t, snapshottest.Manifests(t, read("random-policy.yaml")), answers)
 }
