@@ -15,7 +15,6 @@ type accessState struct {
 	policy *rbac.Policy
 	// accounts caches an accountAccess for each ServiceAccount, which all of its Pods share.
 	accounts sync.Map
-	status   statusState
 }
 
 type accountAccess struct {

@@ -39,6 +39,7 @@ type Analysis struct {
 	references  referenceState
 	reconcilers *reconcile.Engine
 	access      accessState
+	status      statusState
 }
 
 // New prepares an analysis, which costs next to nothing until a question is asked.

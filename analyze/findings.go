@@ -20,8 +20,8 @@ type statusState struct {
 }
 
 func (a *Analysis) diagnosis() *status.Diagnosis {
-	a.access.status.once.Do(func() { a.access.status.diagnosis = status.Diagnose(a.snap, a.subjects) })
-	return a.access.status.diagnosis
+	a.status.once.Do(func() { a.status.diagnosis = status.Diagnose(a.snap, a.subjects) })
+	return a.status.diagnosis
 }
 
 // Health gives the state of any object, and a few words on it, such as "2/3 ready" or "CrashLoopBackOff".

@@ -28,7 +28,7 @@ func (a *Analysis) Report(ctx context.Context) (*result.Report, error) {
 		return nil, err
 	}
 	report.Findings, report.Ignored = a.applyIgnores(findings)
-	report.Problems = slices.Concat(a.snap.Problems, problems)
+	report.Problems = slices.Concat(a.snap.Problems, problems, a.reconcilerProblems())
 	report.Summary, report.Cluster, report.Gaps = a.summarize(report.Findings), a.cluster(), a.gaps()
 	return report, nil
 }
