@@ -39,6 +39,9 @@ func (p *plan) planApplicationSet(m manager) {
 	roots, dirs := map[repository]root{}, map[repository]string{}
 	for _, c := range p.applicationSetClaims(m) {
 		if at, found := p.repositories.find(c); found {
+			p.searched[c.repository] = at
+		}
+		if at, found := p.searched[c.repository]; found {
 			roots[c.repository], dirs[c.repository] = at, at.dir
 		}
 	}

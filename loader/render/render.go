@@ -48,7 +48,7 @@ func (r renderer) Render(ctx context.Context, trees []loader.Tree, captured []*s
 	if len(trees) == 0 {
 		return nil, nil
 	}
-	s := &session{ctx: ctx, options: r.options, reader: reader, captured: captured, done: map[string]*outcome{}}
+	s := &session{ctx: ctx, options: r.options, reader: reader, captured: captured, done: map[string]*outcome{}, searched: map[repository]root{}}
 	if version := r.options.KubeVersion; version != "" && helm.CheckKubeVersion(version) != nil {
 		return nil, fmt.Errorf("--kube-version %q is not a version like 1.34 or v1.34.3", version)
 	}

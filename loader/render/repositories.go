@@ -49,7 +49,7 @@ type root struct {
 // itself declares, anywhere in the same checkout.
 func (r root) reaches(c claim) bool {
 	target, src := path.Join(r.dir, c.path), r.source
-	return files.Within(r.dir, target) &&
+	return !strings.HasPrefix(c.path+"/", "../") &&
 		(files.Within(src.Root, target) || c.by.home == src && src.WorkTree != "" && files.Within(src.WorkTree, r.dir))
 }
 

@@ -30,6 +30,9 @@ type session struct {
 	sources  []*source
 	done     map[string]*outcome
 	cluster  *cluster
+	// searched keeps the repositories that generators have read, so that the Applications which they made cannot
+	// talk them out of it.
+	searched map[repository]root
 }
 
 // note is a problem that belongs to no render.

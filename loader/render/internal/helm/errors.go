@@ -15,7 +15,7 @@ import (
 var (
 	// The engine gives a chain of places, from the file that it ran to the action that failed.
 	placeInChain = regexp.MustCompile(`(?:template: |error at \()([^:\n]+):(\d+)(?::\d+)?\)?: (?:executing "(?:[^"\\]|\\.)*" at <(?s:(.*?))>: )?`)
-	guardMethod  = regexp.MustCompile(`(?:\$kwhy_*\.|error calling )[A-Z]\w*`)
+	guardMethod  = regexp.MustCompile(`(\$kwhy_*\.|error calling |args for )[A-Z]`)
 	guardWrapper = regexp.MustCompile(`\$kwhy_*\.(?:Tpl|Measure) (?:\| )?|(?:error calling )(?:Tpl|Measure): `)
 	// These messages of text/template, Helm and Sprig end with a value, which may be a secret.
 	quotedValue = regexp.MustCompile(`(?s)(range can't iterate over|cannot parse template|error during tpl function execution|can't give argument to non-function|if/with can't use|incompatible types for comparison|non-comparable types?|unable to cast|parsing time)\b.*`)
@@ -42,9 +42,12 @@ func templateError(err, refusal error, templates map[string]template, fallback s
 	if isField := strings.HasPrefix(action, ".") || strings.HasPrefix(action, "$") && !strings.HasPrefix(action, "$kwhy"); isField {
 		cause = action + ": " + cause
 	}
+	// The Guard's methods get back the names of the functions that they stand for.
 	cause = guardMethod.ReplaceAllStringFunc(guardWrapper.ReplaceAllString(cause, ""), func(call string) string {
-		start := strings.LastIndexAny(call, ". ") + 1
-		return strings.TrimLeft(call[:start], "$kwhy_.") + strings.ToLower(call[start:start+1]) + call[start+1:]
+		if strings.HasPrefix(call, "$") {
+			call = call[len(call)-1:]
+		}
+		return strings.ToLower(call)
 	})
 	return files.Errorf(at, "%s", plaintext.Line(cause))
 }

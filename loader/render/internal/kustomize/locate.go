@@ -53,6 +53,12 @@ func (b *build) locate(dir string, origin *resource.Origin, o *snapshot.Object) 
 		return snapshot.Origin{}
 	}
 	name := path.Join(dir, filepath.ToSlash(cmp.Or(origin.ConfiguredIn, origin.Path)))
+	if _, known := b.texts[name]; !known {
+		// Kustomize follows links to folders, but writes origins as if it had not.
+		if resolved, err := b.view.Resolve(path.Dir(name)); err == nil {
+			name = path.Join(resolved, path.Base(name))
+		}
+	}
 	if k := b.kustomizations[name]; k != nil {
 		generator := ""
 		for _, candidate := range k.generators() {
@@ -110,7 +116,7 @@ func (b *build) explain(err error, root *kustomization) error {
 		at = k.at(b.view, match[1])
 	} else {
 		for _, ref := range k.references() {
-			if strings.Contains(message, `"`+ref.path+`"`) {
+			if strings.Contains(message, `"`+ref.path+`"`) || ref.use == asYAML && b.patches(path.Join(path.Dir(k.file), ref.path), message) {
 				at = k.at(b.view, ref.path)
 			}
 		}
@@ -123,6 +129,14 @@ func (b *build) explain(err error, root *kustomization) error {
 	message = wrapping.ReplaceAllString(message, "")
 	message = wrapping.ReplaceAllString(triedAsFile.ReplaceAllString(message, "$1"), "")
 	return files.Errorf(at, "%s", b.cause(errors.New(message)))
+}
+
+// patches reports whether a file patches an object that a message names, as "Kind.version.group/name.namespace".
+func (b *build) patches(name, message string) bool {
+	objects, _ := b.view.Reader.Read(b.view.Display(name), b.texts[name])
+	return slices.ContainsFunc(objects, func(o *snapshot.Object) bool {
+		return strings.Contains(message, o.Kind+"."+o.Version+".") && strings.Contains(message, "/"+o.Name+".")
+	})
 }
 
 // firstProblem reads a file again as any manifest is read, which gives the line that kustomize does not.
