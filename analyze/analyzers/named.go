@@ -136,7 +136,7 @@ func (j *job) aboutRegistry(registry string) []*task {
 	collected := func(namespace string) bool { return snap.Collected(snapshot.Secret, namespace) }
 	t := j.newTask()
 	switch {
-	case slices.ContainsFunc(snap.OfKind(snapshot.Secret), holds), j.files.hasBundle && snap.HasLive():
+	case slices.ContainsFunc(snap.OfKind(snapshot.Secret), holds), j.files.hasPullSecrets(), j.files.showsAbsence() && snap.HasLive():
 	case slices.ContainsFunc(snap.Namespaces(), collected):
 		t.given = func() map[string][]byte { return map[string][]byte{pullSecrets: []byte("{}")} }
 	default:
@@ -183,4 +183,11 @@ func (j *job) resourceKind(name string) (snapshot.KindInfo, bool) {
 		}
 	}
 	return snapshot.KindInfo{}, false
+}
+
+func (l *library) hasPullSecrets() bool {
+	return slices.ContainsFunc(l.paths, func(name string) bool {
+		_, stored := l.stored[name]
+		return stored && strings.HasPrefix(name, pullSecrets)
+	})
 }

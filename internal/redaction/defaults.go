@@ -66,15 +66,17 @@ func urlFinders() []*finder {
 		part     = `(?P<mask>[^:"/]*)`
 		tcp      = `\b` + part + `(:)` + part + `(@tcp\()` + part + `(:\d*)?(\)/)`
 		database = `\b(\w*://)` + part + `(:)` + part + `(@)` + part + `(:\d*)?(/)`
-		oneWord  = `(?P<mask>[^:"/\s]*)`
+		// A quote ends a JSON value only before a comma or a bracket.
+		lastInValue = `(?P<mask>(?:[^\s"]|"[^\s,}\]])+)\b`
+		oneWord     = `(?P<mask>[^:"/\s]*)`
 	)
 	return []*finder{
 		{needles: []string{"@", "://"}, pattern: lazy(`(?i)((?:https?|ftp)://)(?P<mask>[^:"/]+)(:)(?P<mask>[^@"/]+)(@[^:/\s"]+)`)},
 		{
-			needles: []string{"@tcp("}, pattern: lazy(tcp + `(?P<mask>\S+)\b`), inCompact: lazy(tcp + `(?P<mask>[^\s"]+)\b`),
+			needles: []string{"@tcp("}, pattern: lazy(tcp + `(?P<mask>\S+)\b`), inCompact: lazy(tcp + lastInValue),
 			inProse: lazy(strings.Replace(tcp, part, oneWord, 1) + `(?P<mask>\S+)\b`),
 		},
-		{needles: []string{"@", "://"}, pattern: lazy(database + `(?P<mask>\S+)\b`), inCompact: lazy(database + `(?P<mask>[^\s"]+)\b`)},
+		{needles: []string{"@", "://"}, pattern: lazy(database + `(?P<mask>\S+)\b`), inCompact: lazy(database + lastInValue)},
 	}
 }
 
@@ -85,7 +87,7 @@ func connectionFinders() []*finder {
 		f := &finder{
 			needles:   append([]string{";", "="}, words(key)...),
 			pattern:   lazy(start + `(?P<mask>[^;]+)(;)`),
-			inCompact: lazy(start + `(?P<mask>(?:[^;"]|"[^,}\];])+"?)(;)`),
+			inCompact: lazy(start + `(?P<mask>(?:[^;"]|"[^,}\];])+"?)`),
 		}
 		if key != "password" && key != "pwd" {
 			// A label selector such as database=orders can be followed by the rest of a sentence.

@@ -39,7 +39,7 @@ func TestTextIsMaskedByDefaultsAndSpecs(t *testing.T) {
 		{"a database URL", nil, "postgres://ann:pw@db:5432/shop is down", "postgres://#:#@#:5432/# is down"},
 		{"a connection string, to its end", nil, "Server=db;Uid=ann;Pwd=pw", "Server=#;Uid=#;Pwd=#"},
 		{"compact JSON", nil, `[{"name":"DB_PASSWORD","value":"a\"b"}]`, `[{"name":"DB_PASSWORD","value":"#"}]`},
-		{"a default that would run into the next value", nil, `{"a":"--server=x","b":"Pwd=p;"}`, `{"a":"--server=x","b":"Pwd=#;"}`},
+		{"a default that would run into the next value", nil, `{"a":"Uid=x","n":1,"b":"c;"}`, `{"a":"Uid=#","n":1,"b":"c;"}`},
 		{"mask, drop and plain groups", patterns(`(a=)(?P<mask>\w+)(?P<drop>!+)( end)`), "a=b!! end", "a=# end"},
 		{"text outside the groups", patterns(`id (?P<mask>\d+)`, `tmp-\w+`), "id 7, tmp-x.", "#, ."},
 		{"a group inside the mask", patterns(`(k=)(?P<mask>(a|b)c)`), "k=ac", "k=#"},
