@@ -28,7 +28,11 @@ func Diff(ctx context.Context, base, head *Analysis) (*result.Diff, error) {
 
 func (a *Analysis) side(ctx context.Context) (diff.Side, error) {
 	findings, _, err := a.findings(ctx)
-	return diff.Side{Snapshot: a.snap, Subjects: a.subjects, Findings: findings, Management: a.Management, Inputs: a.inputsOf}, err
+	needs := func(ref result.Ref) []result.Link {
+		neighbours, _ := a.Neighbours(ctx, ref) // the findings have built the graph, or reported why not
+		return neighbours.Inputs
+	}
+	return diff.Side{Snapshot: a.snap, Subjects: a.subjects, Findings: findings, Management: a.Management, Inputs: a.inputsOf, Needs: needs}, err
 }
 
 func (a *Analysis) sourceNames() string {

@@ -13,6 +13,7 @@ import (
 
 	"kwhy.dev/kwhy/internal/gitref"
 	"kwhy.dev/kwhy/internal/pipeline"
+	"kwhy.dev/kwhy/internal/settingsfile"
 	"kwhy.dev/kwhy/loader"
 	"kwhy.dev/kwhy/report"
 )
@@ -124,8 +125,12 @@ func (f *diffFlags) withBaseValues(base pipeline.Settings) pipeline.Settings {
 // settingsAt reads the settings file as it was in the commit, since the change may be to the values or sources there.
 func (f *diffFlags) settingsAt(cmd *cobra.Command, tree *gitref.Tree, paths []string) (settings pipeline.Settings, ok bool) {
 	then := *f.in
-	if then.config, ok = tree.Locate(cmp.Or(f.in.config, ".kwhy.yaml")); !ok {
+	file, ok := tree.Locate(cmp.Or(f.in.config, settingsfile.Name))
+	if _, err := os.Stat(file); !ok || err != nil {
 		return settings, false
+	}
+	if f.in.config != "" {
+		then.config = file
 	}
 	then.settings.Load.Dir, _ = tree.Locate(".")
 	settings, err := then.resolve(cmd, paths)

@@ -20,6 +20,8 @@ type Side struct {
 	Findings   []result.Finding
 	Management func(*snapshot.Object) result.Management
 	Inputs     func(*snapshot.Object) []result.Input
+	// Needs gives what an object refers to.
+	Needs func(snapshot.Ref) []result.Link
 
 	// capture is set where the side shows a cluster, and not manifests.
 	capture bool

@@ -9,8 +9,6 @@ import (
 	"kwhy.dev/kwhy/loader/snapshot"
 )
 
-const missingReference = "missing-reference"
-
 // findings gives those of the head that the base lacks or has in a milder form, and those that the head no longer has.
 func (c *comparison) findings() (added, resolved []result.Finding) {
 	before, after := bySignature(c.base.Findings), bySignature(c.head.Findings)
@@ -73,39 +71,6 @@ func (c *comparison) concerns(f result.Finding, has, lacks Side) bool {
 		c.notes.unjudgedFindings++
 	}
 	return !unseen
-}
-
-// raiseIfBroken makes an error of a dangling reference that held in the base. In manifests that is otherwise only a
-// suspicion, since the target may be deployed from elsewhere.
-func (c *comparison) raiseIfBroken(f result.Finding) result.Finding {
-	if c.head.capture || c.base.capture {
-		return f
-	}
-	var evidence string
-	switch f.Check {
-	case missingReference:
-		evidence = c.heldInBase(f)
-	case "selector-matches-nothing":
-		if o := c.base.Snapshot.Get(f.Subject); o != nil && !o.Get("spec", "selector").IsEmpty() {
-			evidence = "the selector matched in the base"
-		}
-	}
-	if evidence != "" {
-		f.Severity, f.Evidence = result.Error, append([]string{"this change breaks it: " + evidence}, f.Evidence...)
-	}
-	return f
-}
-
-func (c *comparison) heldInBase(f result.Finding) string {
-	for _, ref := range f.Objects {
-		if ref == f.Subject {
-			continue
-		}
-		if declared := c.base.Snapshot.Get(ref); declared != nil && c.head.Snapshot.Get(ref) == nil {
-			return "the base declares " + ref.String() + " in " + declared.Origin.String()
-		}
-	}
-	return ""
 }
 
 // newProblems makes an error of each file that can no longer be read, which would otherwise pass for a removal.
