@@ -65,10 +65,13 @@ func (p *Policy) Summarize(subject Subject) []string {
 		lines = append(lines[:mostLines-1], fmt.Sprintf("and %d more bindings, which kwhy can-i --list shows", len(lines)-mostLines+1))
 	}
 	if gap := p.bindingsGap(subject.Namespace); gap != "" {
-		return append(lines, gap)
+		return append(lines, "not known in full. "+gap)
+	}
+	if len(lines) == 0 && !p.snap.HasLive() {
+		return []string{"as far as these manifests go, only what every authenticated user may"}
 	}
 	if len(lines) == 0 {
-		return []string{"no binding gives it more than every authenticated user has"}
+		return []string{"only what every authenticated user may"}
 	}
 	return lines
 }

@@ -165,8 +165,8 @@ func TestSummarizeLeavesOutWhatEveryoneHas(t *testing.T) {
 	policy := New(snapshottest.Manifests(t, bind("RoleBinding b", "Role r", "ServiceAccount web")+
 		object("Role r", "rules: [{verbs: [list, get], apiGroups: [apps], resources: [deployments/scale]}, {verbs: [get], apiGroups: [''], resources: [secrets], resourceNames: [tls]}]")))
 	for account, want := range map[string][]string{
-		"web":   {"in shop: get, list on deployments.apps/scale; get on secrets named tls (Role r, through RoleBinding b)"},
-		"other": {"no binding gives it more than every authenticated user has"},
+		"web":   {"in shop: get, list on deployments.apps/scale; get on secrets (only tls) (Role r, through RoleBinding b)"},
+		"other": {"as far as these manifests go, only what every authenticated user may"},
 	} {
 		if diff := cmp.Diff(want, policy.Summarize(Subject{"ServiceAccount", "shop", account})); diff != "" {
 			t.Error(diff)

@@ -113,7 +113,7 @@ func Describe(rules []result.AccessRule) []string {
 		}
 		switch {
 		case t.names != "":
-			text += " named " + plaintext.List(t.nameList(), 3)
+			text += " (only " + plaintext.List(t.nameList(), 3) + ")"
 		case text == "*.*":
 			text = "all resources"
 		}
