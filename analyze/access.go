@@ -3,18 +3,19 @@ package analyze
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"sync"
 
+	"kwhy.dev/kwhy/analyze/internal/memo"
 	"kwhy.dev/kwhy/analyze/internal/rbac"
 	"kwhy.dev/kwhy/analyze/result"
 	"kwhy.dev/kwhy/loader/snapshot"
 )
 
 type accessState struct {
-	once   sync.Once
-	policy *rbac.Policy
-	// accounts caches an accountAccess for each ServiceAccount, which all of its Pods share.
-	accounts sync.Map
+	once     sync.Once
+	policy   *rbac.Policy
+	accounts memo.Map[snapshot.Ref, accountAccess]
 }
 
 type accountAccess struct {
@@ -55,6 +56,9 @@ func (a *Analysis) accountNotes(user string) []string {
 		}
 		return nil
 	}
+	if strings.HasPrefix(user, "system:serviceaccount") {
+		return []string{"This is not the name of a service account, which is system:serviceaccount:NAMESPACE:NAME."}
+	}
 	for _, account := range a.snap.OfKind(snapshot.ServiceAccount) {
 		if user == account.Name || user == account.Path() || user == account.Namespace+":"+account.Name {
 			return []string{"This is about a user of that name. For " + account.String() + ", use `--as " + rbac.UserName(account.Ref) + "`."}
@@ -73,11 +77,7 @@ func (a *Analysis) accessOf(o *snapshot.Object) (sanity []result.AccessCheck, su
 		}
 		account = snapshot.ServiceAccount.Named(o.Namespace, cmp.Or(spec.Get("serviceAccountName").Str(), spec.Get("serviceAccount").Str(), "default"))
 	}
-	known, ok := a.access.accounts.Load(account)
-	if !ok {
-		known, _ = a.access.accounts.LoadOrStore(account, a.examineAccount(account))
-	}
-	access := known.(accountAccess)
+	access := a.access.accounts.Get(account, func() accountAccess { return a.examineAccount(account) })
 	return slices.Clone(access.sanity), slices.Clone(access.summary)
 }
 

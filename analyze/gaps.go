@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"kwhy.dev/kwhy/analyze/internal/rbac"
 	"kwhy.dev/kwhy/internal/plaintext"
 	"kwhy.dev/kwhy/loader/snapshot"
 )
@@ -22,10 +23,7 @@ var vitalKinds = []struct {
 	{[]snapshot.GroupKind{snapshot.ConfigMap, snapshot.PersistentVolumeClaim, snapshot.Service, snapshot.ServiceAccount}, "references to them are not checked"},
 	{[]snapshot.GroupKind{snapshot.Secret}, "references to them are not checked, and what Helm releases declare is unknown"},
 	{[]snapshot.GroupKind{snapshot.HorizontalPodAutoscaler}, "an autoscaler is known only by its traces"},
-	{[]snapshot.GroupKind{
-		{Group: "rbac.authorization.k8s.io", Kind: "Role"}, {Group: "rbac.authorization.k8s.io", Kind: "RoleBinding"},
-		{Group: "rbac.authorization.k8s.io", Kind: "ClusterRole"}, {Group: "rbac.authorization.k8s.io", Kind: "ClusterRoleBinding"},
-	}, "permissions are unknown"},
+	{[]snapshot.GroupKind{rbac.Role, rbac.RoleBinding, rbac.ClusterRole, rbac.ClusterRoleBinding}, "permissions are unknown"},
 }
 
 // gaps says what the snapshot could not show, the gravest first.
@@ -42,9 +40,9 @@ func (a *Analysis) gaps() []string {
 	return slices.Concat(gaps, a.failedCollections(), a.namespaceGap(), a.kindGaps(), a.managedFieldsGap())
 }
 
-// failedCollections gives one sentence for each kind that failed.
+// failedCollections gives one sentence for each kind that failed, and one for all that the collector was refused.
 func (a *Analysis) failedCollections() []string {
-	var gaps []string
+	var gaps, refused []string
 	for _, coverage := range a.snap.Coverage {
 		var namespaces []string
 		var first string
@@ -56,11 +54,19 @@ func (a *Analysis) failedCollections() []string {
 		if len(namespaces) == 0 {
 			continue
 		}
-		where := ""
+		what := a.snap.Kind(coverage.GroupKind).Resource()
 		if !slices.Contains(namespaces, "") {
-			where = " in " + plaintext.List(slices.Compact(namespaces), 3)
+			what += " (in " + plaintext.List(slices.Compact(namespaces), 3) + ")"
 		}
-		gaps = append(gaps, fmt.Sprintf("Collecting %s failed%s: %s.", a.snap.Kind(coverage.GroupKind).Resource(), where, strings.TrimRight(first, ". \n")))
+		if strings.Contains(first, "is forbidden") {
+			refused = append(refused, what)
+		} else {
+			gaps = append(gaps, fmt.Sprintf("Collecting %s failed: %s.", what, strings.TrimRight(first, ". \n")))
+		}
+	}
+	if len(refused) > 0 {
+		gaps = append(gaps, fmt.Sprintf("The collector was forbidden to list %s, so nothing is concluded from their absence. Collect again as a user who may list them.",
+			plaintext.List(refused, 12)))
 	}
 	return gaps
 }
@@ -106,9 +112,15 @@ func (a *Analysis) kindGaps() []string {
 	for _, vital := range vitalKinds {
 		var names []string
 		for _, kind := range vital.kinds {
-			if !covered[kind.Kind] {
-				names, resources = append(names, kind.Kind+"s"), append(resources, a.snap.Kind(kind).Plural)
+			switch {
+			case covered[kind.Kind]:
+				continue
+			case len(a.snap.OfKind(kind)) > 0:
+				gaps = append(gaps, fmt.Sprintf("Only some %ss are in the snapshot, so none is called missing.", kind.Kind))
+			default:
+				names = append(names, kind.Kind+"s")
 			}
+			resources = append(resources, a.snap.Kind(kind).Plural)
 		}
 		if len(names) > 0 {
 			gaps = append(gaps, fmt.Sprintf("%s were not collected, so %s.", plaintext.List(names, len(names)), vital.loss))

@@ -123,17 +123,23 @@ func TestApplicationsListEachWorkloadOnce(t *testing.T) {
 }
 
 func TestGapsSayWhatIsUnknownAndWhatToCollect(t *testing.T) {
-	namespaces := snapshottest.Copies(t, snapshot.Live, "{apiVersion: v1, kind: Namespace, metadata: {name: shop}}\n---\n{apiVersion: v1, kind: Namespace, metadata: {name: other}}")
+	objects := snapshottest.Copies(t, snapshot.Live, `
+{apiVersion: v1, kind: Namespace, metadata: {name: shop}}
+---
+{apiVersion: v1, kind: Namespace, metadata: {name: other}}
+---
+{apiVersion: v1, kind: ConfigMap, metadata: {name: c, namespace: shop}}`)
 	gaps := strings.Join(reportOn(t, snapshot.New(snapshot.Contents{
 		Sources: []snapshot.Source{{Name: "b.tar.gz", Truncated: true}},
 		Coverage: []snapshot.Coverage{
 			{GroupKind: snapshot.Node, Failures: []snapshot.Failure{{Message: "nodes is forbidden"}}},
+			{GroupKind: snapshot.Service, Failures: []snapshot.Failure{{Namespace: "shop", Message: "timeout"}}},
 			{GroupKind: snapshot.Pod, Namespaces: []string{"shop"}},
 		},
-	}, namespaces), Options{}).Gaps, "\n")
+	}, objects), Options{}).Gaps, "\n")
 	for _, want := range []string{
-		"b.tar.gz is truncated", "Collecting nodes failed: nodes is forbidden.", "No workloads were collected in 1 namespace: other.",
-		"Secrets were not collected", "`kubectl get events,deployments,", "No object has managedFields",
+		"b.tar.gz is truncated", "forbidden to list nodes", "Collecting services (in shop) failed: timeout.", "No workloads were collected in 1 namespace: other.",
+		"Secrets were not collected", "Only some ConfigMaps", "`kubectl get events,deployments,", "No object has managedFields",
 	} {
 		if !strings.Contains(gaps, want) {
 			t.Errorf("no %q in:\n%s", want, gaps)

@@ -9,6 +9,7 @@ import (
 
 	"kwhy.dev/kwhy/analyze/result"
 	"kwhy.dev/kwhy/internal/plaintext"
+	"kwhy.dev/kwhy/internal/suggest"
 	"kwhy.dev/kwhy/loader/snapshot"
 )
 
@@ -149,6 +150,9 @@ func (p *Policy) NearMisses(request result.AccessRequest) []string {
 	}
 	if request.URL != "" || p.isClusterScoped(request) {
 		return notes
+	}
+	if request.Namespace != "" && p.isAbsent(request.Namespace) {
+		notes = append(notes, sentence("Namespace "+request.Namespace+" does not exist"+suggest.Hint(request.Namespace, p.snap.Namespaces())))
 	}
 	for _, grant := range p.grantsOfAll(User(request.User), request.Groups, func(binding *snapshot.Object) bool { return binding.Namespace != "" }) {
 		if slices.ContainsFunc(grant.Rules, func(rule result.AccessRule) bool { return allows(rule, wanted) }) {

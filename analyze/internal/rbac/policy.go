@@ -6,8 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
+	"kwhy.dev/kwhy/analyze/internal/memo"
 	"kwhy.dev/kwhy/analyze/result"
 	"kwhy.dev/kwhy/loader/snapshot"
 )
@@ -91,8 +91,7 @@ type Policy struct {
 	// standIns are the built-in roles and bindings whose real selves the snapshot cannot show.
 	standIns     map[snapshot.Ref]*snapshot.Object
 	clusterRoles []*snapshot.Object
-	// roles caches a resolvedRole for each role's Ref.
-	roles sync.Map
+	roles        memo.Map[snapshot.Ref, resolvedRole]
 }
 
 // New indexes the bindings. Roles are read when they are first needed.
@@ -181,7 +180,7 @@ func (p *Policy) grantsWhere(subject Subject, wanted func(binding *snapshot.Obje
 		}
 		kind := snapshot.GroupKind{Group: apiGroup, Kind: binding.Get("roleRef", "kind").Str()}
 		grant := Grant{Subject: subject, Binding: binding.Ref, Namespace: binding.Namespace, Role: p.snap.RefTo(kind, binding.Namespace, binding.Get("roleRef", "name").Str())}
-		role := p.resolve(grant.Role)
+		role := p.roles.Get(grant.Role, func() resolvedRole { return p.resolve(grant.Role) })
 		grant.Rules, grant.RoleUnknown, grant.RoleMissing = role.rules, role.unknown, role.missing
 		grants = append(grants, grant)
 	}

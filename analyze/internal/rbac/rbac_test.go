@@ -192,3 +192,13 @@ func TestManifestsGetTheAnswersThatARealAPIServerGave(t *testing.T) {
 	}
 	expectAnswers(t, snapshottest.Manifests(t, read("random-policy.yaml")), answers)
 }
+
+func TestAVastRuleIsNotTakenApart(t *testing.T) {
+	words := "[" + strings.Repeat("a, ", 999) + "a]"
+	after := snapshottest.Manifests(t, bind("RoleBinding b", "Role r", "User ann")+
+		object("Role r", fmt.Sprintf("rules: [{verbs: %s, apiGroups: %[1]s, resources: %[1]s, resourceNames: %[1]s}]", words)))
+	widenings := Widened(New(snapshottest.Manifests(t, "")), New(after))
+	if got := fmt.Sprint(Describe(widenings[0].Grant.Rules)); got != "[a on 1000000 resources that Role shop/r lists]" {
+		t.Errorf("got %s", got)
+	}
+}

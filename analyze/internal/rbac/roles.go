@@ -38,9 +38,6 @@ type resolvedRole struct {
 }
 
 func (p *Policy) resolve(ref snapshot.Ref) resolvedRole {
-	if known, ok := p.roles.Load(ref); ok {
-		return known.(resolvedRole)
-	}
 	var resolved resolvedRole
 	if role := p.object(ref); role != nil {
 		resolved.rules = p.rulesOf(role, map[*snapshot.Object]bool{})
@@ -52,7 +49,6 @@ func (p *Policy) resolve(ref snapshot.Ref) resolvedRole {
 		resolved.missing = !valid || p.snap.Presence(ref) == snapshot.Missing
 		resolved.unknown = !resolved.missing
 	}
-	p.roles.Store(ref, resolved)
 	return resolved
 }
 

@@ -28,6 +28,13 @@ func allows(rule result.AccessRule, wanted rbacv1.PolicyRule) bool {
 	return covered
 }
 
+// isVast reports whether a rule stands for too many single permissions to go through them one by one.
+func isVast(rule result.AccessRule) bool {
+	const mostPermissions = 100_000
+	targets := float64(len(rule.APIGroups))*float64(len(rule.Resources))*float64(max(len(rule.ResourceNames), 1)) + float64(len(rule.NonResourceURLs))
+	return targets*float64(len(rule.Verbs)) > mostPermissions
+}
+
 // usableRules leaves out the rules on URLs from a grant in one namespace, where they have no effect.
 func (g Grant) usableRules() []result.AccessRule {
 	if g.Namespace == "" {
@@ -62,6 +69,9 @@ func verbsByTarget(rules []result.AccessRule) ([]target, map[target][]string) {
 }
 
 func targetsOf(rule result.AccessRule) []target {
+	if isVast(rule) {
+		return []target{{resource: plaintext.Count(len(rule.APIGroups)*len(rule.Resources)+len(rule.NonResourceURLs), "resource") + " that " + rule.From.String() + " lists"}}
+	}
 	var targets []target
 	for _, group := range rule.APIGroups {
 		for _, resource := range rule.Resources {
@@ -127,53 +137,4 @@ func Describe(rules []result.AccessRule) []string {
 		phrases[i] = key + " on " + plaintext.List(resources[key], mostResources)
 	}
 	return phrases
-}
-
-// Widening is a grant that lets a subject do something that it could not do before.
-type Widening struct {
-	Subject Subject
-	// Grant has only the rules that are new, or has RoleUnknown set.
-	Grant Grant
-}
-
-// Widened compares what each subject may do, whichever binding or group lets it, so that a mere renaming is no change.
-func Widened(before, after *Policy) []Widening {
-	var widenings []Widening
-	for _, subject := range after.Subjects() {
-		groups := GroupsOf(subject, nil)
-		for _, grant := range after.GrantsOf(subject) {
-			held := before.grantsIn(grant.Namespace, subject, groups)
-			sameRole := func(old Grant) bool { return old.Role == grant.Role }
-			if slices.ContainsFunc(held, func(old Grant) bool {
-				return sameRole(old) && (old.RoleUnknown || !grant.RoleUnknown) && slices.EqualFunc(old.Rules, grant.Rules, sameRule)
-			}) {
-				continue
-			}
-			grant.Rules = uncovered(held, grant.usableRules())
-			if grant.RoleUnknown = grant.RoleUnknown && !slices.ContainsFunc(held, sameRole); grant.RoleUnknown || len(grant.Rules) > 0 {
-				widenings = append(widenings, Widening{subject, grant})
-			}
-		}
-	}
-	return widenings
-}
-
-func uncovered(held []Grant, rules []result.AccessRule) []result.AccessRule {
-	var owned []rbacv1.PolicyRule
-	for _, grant := range held {
-		for _, rule := range grant.usableRules() {
-			owned = append(owned, policyRule(rule))
-		}
-	}
-	var fresh []result.AccessRule
-	for _, rule := range rules {
-		_, parts := validation.Covers(owned, []rbacv1.PolicyRule{policyRule(rule)})
-		for _, part := range parts {
-			fresh = append(fresh, result.AccessRule{
-				Verbs: part.Verbs, APIGroups: part.APIGroups, Resources: part.Resources,
-				ResourceNames: part.ResourceNames, NonResourceURLs: part.NonResourceURLs, From: rule.From,
-			})
-		}
-	}
-	return fresh
 }

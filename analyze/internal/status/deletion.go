@@ -14,15 +14,19 @@ const checkStuckDeletion = "stuck-deletion"
 
 // stuckDeletion finds an object that outlives its deletion. The deadline already includes a Pod's grace period.
 func (d *Diagnosis) stuckDeletion(o *snapshot.Object, deadline time.Time) *symptom {
-	if d.within(settleTime, deadline) && !conditionOf(o, "NamespaceDeletionDiscoveryFailure").isTrue() {
+	finalizers := o.Get("metadata", "finalizers").Strings()
+	recent := d.within(settleTime, deadline) && !conditionOf(o, "NamespaceDeletionDiscoveryFailure").isTrue()
+	if recent && (o.Is(snapshot.Pod) && len(finalizers) == 0 || !d.isUndated(o)) {
 		return nil
 	}
 	s := &symptom{
 		check: checkStuckDeletion, severity: result.Warning, state: "Terminating", predicate: "is stuck in deletion", since: deadline,
-		evidence: []string{"deletionTimestamp is " + deadline.Format(time.RFC3339) + ", overdue" + d.lasting(deadline)},
+		evidence: []string{"deletionTimestamp is " + deadline.Format(time.RFC3339)},
 		fix:      "Find what holds it with " + d.describeCommand(o.Ref) + ".",
 	}
-	finalizers := o.Get("metadata", "finalizers").Strings()
+	if recent {
+		s.predicate, s.evidence = "may be stuck in deletion", append(s.evidence, undatedNote)
+	}
 	if len(finalizers) > 0 {
 		s.detail = "it waits for finalizer " + plaintext.List(finalizers, 3)
 		s.fix = "Check that the controller behind the finalizer is running, and read its log. Remove the finalizer by hand only if that controller is gone for good: what it would have cleaned up stays behind."

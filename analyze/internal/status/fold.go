@@ -3,6 +3,7 @@ package status
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"kwhy.dev/kwhy/analyze/result"
 	"kwhy.dev/kwhy/internal/plaintext"
@@ -175,6 +176,9 @@ func (g *group) evidence() []string {
 		}
 		shown[way] = true
 		for _, line := range s.evidence {
+			if s == g.symptoms[0] {
+				line = strings.TrimSuffix(line, ": "+s.detail) // The message has just quoted it.
+			}
 			if s.object != g.subject {
 				line = s.object.Kind + " " + s.object.Name + ": " + line
 			}

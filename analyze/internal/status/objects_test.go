@@ -63,10 +63,11 @@ func TestStorage(t *testing.T) {
 		"the same, told by an Event":    quiet(claim() + event("v1 PersistentVolumeClaim data", "WaitForFirstConsumer", "1m", "")),
 		"the consumer came, and no volume": expect(
 			claim("annotations: {volume.kubernetes.io/selected-node: n1}")+class("fast", "WaitForFirstConsumer"), "warning unbound-claim data"),
-		"a class that was not collected": expect(claim(), "info unbound-claim data", "not in the snapshot"),
-		"a claim that is seconds old":    quiet(claim("creationTimestamp: @5s") + class("fast", "Immediate") + waiting),
-		"a lost claim":                   expect(object("v1 PersistentVolumeClaim data", "status: {phase: Lost}"), "error unbound-claim data"),
-		"a volume that failed":           expect(object("v1 PersistentVolume v", "status: {phase: Failed}"), "warning volume-failed v"),
+		"a class that was not collected":   expect(claim(), "info unbound-claim data", "not in the snapshot"),
+		"a claim that is seconds old":      quiet(claim("creationTimestamp: @5s") + class("fast", "Immediate") + waiting),
+		"a claim that nothing newer dates": expect(claim("creationTimestamp: @0s")+class("fast", "Immediate"), "warning unbound-claim data", "pass --now"),
+		"a lost claim":                     expect(object("v1 PersistentVolumeClaim data", "status: {phase: Lost}"), "error unbound-claim data"),
+		"a volume that failed":             expect(object("v1 PersistentVolume v", "status: {phase: Failed}"), "warning volume-failed v"),
 	})
 }
 
@@ -81,6 +82,8 @@ func TestNodesAndDeletions(t *testing.T) {
 		"a healthy Node has many conditions that are False": quiet(object("v1 Node n1", status("", "Ready True Up 9h", "DiskPressure False Fine 9h", "EtcdIsVoter True Member 9h"))),
 		"a Node that is joining":                            quiet(object("v1 Node n1", status("", "Ready False KubeletNotReady 9s cni plugin not initialized"), "creationTimestamp: @9s")),
 		"a finalizer that nobody removes":                   expect(held, "warning stuck-deletion t", "finalizer x.test/cleanup"),
+		"a deletion that has just begun":                    quiet(object("x.test/v1 Thing t", "", "deletionTimestamp: @9s, finalizers: [x.test/cleanup]")),
+		"a deletion that nothing newer dates":               expect(object("v1 Namespace ns", "", "deletionTimestamp: @0s"), "warning stuck-deletion ns", "may be stuck", "pass --now"),
 		"a held object explains its Namespace":              expect(held+object("v1 Namespace ns", "", "deletionTimestamp: @1h"), "warning stuck-deletion t", "affects [Namespace ns]"),
 		"a claim in use names its Pods": expect(
 			object("v1 PersistentVolumeClaim data", "", "deletionTimestamp: @1h, finalizers: [kubernetes.io/pvc-protection]")+

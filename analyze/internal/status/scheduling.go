@@ -36,9 +36,10 @@ func (d *Diagnosis) unschedulable(pod *snapshot.Object, scheduled condition) *sy
 	// What follows the reasons is about preemption, and says the same for nearly every Pod.
 	reasons, _, _ := strings.Cut(scheduled.message, "preemption:")
 	reasons, _, _ = strings.Cut(reasons, "no new claims to deallocate")
+	scheduled.message = reasons
 	s := &symptom{
 		check: "unschedulable", severity: result.Error, state: "Unschedulable", predicate: "cannot be scheduled",
-		detail: cmp.Or(quote(reasons), scheduled.reason), since: scheduled.since, evidence: []string{scheduled.String()},
+		detail: scheduled.explanation(), since: scheduled.since, evidence: []string{scheduled.String()},
 		fix: cmp.Or(d.shortageAdvice(pod, reasons), advise(schedulingAdvice, reasons, "Compare the Pod's requirements with the Nodes: "+d.describeCommand(pod.Ref)+".")),
 	}
 	if mentions(reasons, "persistentvolumeclaim", "persistent volumes to bind") {

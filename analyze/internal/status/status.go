@@ -141,6 +141,33 @@ func (d *Diagnosis) within(window time.Duration, t time.Time) bool {
 	return !t.IsZero() && d.now.Sub(t) < window
 }
 
+// undatedNote is the evidence for a wait whose length isUndated leaves open.
+const undatedNote = "nothing newer is in the snapshot, so it may have just begun; pass --now to tell"
+
+// isUndated reports whether the time of the capture comes from this very object, as in the saved output of one
+// kubectl get. The object then looks new however long it has been waiting.
+func (d *Diagnosis) isUndated(o *snapshot.Object) bool {
+	if !d.snap.FixedNow.IsZero() || len(d.snap.Events(o.Namespace))+len(d.snap.Events("default")) > 0 {
+		return false
+	}
+	newest := latest(lastWrite(o), deletionTime(o))
+	for entry := range o.Get("status", "conditions").Items() {
+		newest = latest(newest, readCondition(entry).since)
+	}
+	return !d.now.After(newest)
+}
+
+// lastWrite gives the last time that the object is known to have been written.
+func lastWrite(o *snapshot.Object) time.Time {
+	last := o.Created()
+	for entry := range o.Get("metadata", "managedFields").Items() {
+		last = latest(last, entry.Get("time").Time())
+	}
+	return last
+}
+
+func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }
+
 // lastEvent gives the newest Event about this very object, not an earlier one of its name, with one of the reasons.
 func (d *Diagnosis) lastEvent(o *snapshot.Object, reasons ...string) (snapshot.Event, bool) {
 	return d.lastEventWhere(o, func(event snapshot.Event) bool { return slices.Contains(reasons, event.Reason) })

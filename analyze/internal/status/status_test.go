@@ -48,13 +48,18 @@ func status(fields string, conditions ...string) string {
 	return fmt.Sprintf("status: {conditions: [%s], %s}", strings.Join(conditions, ", "), fields)
 }
 
-func diagnose(t *testing.T, objects string) *Diagnosis {
+func capture(t testing.TB, objects string) *snapshot.Snapshot {
 	t.Helper()
 	objects = ago.ReplaceAllStringFunc(objects+object("v1 ConfigMap clock", "", "creationTimestamp: @0s"), func(age string) string {
 		duration, _ := time.ParseDuration(age[1:])
 		return "'" + capturedAt.Add(-duration).Format(time.RFC3339) + "'"
 	})
-	snap := snapshottest.Cluster(t, objects)
+	return snapshottest.Cluster(t, objects)
+}
+
+func diagnose(t *testing.T, objects string) *Diagnosis {
+	t.Helper()
+	snap := capture(t, objects)
 	return Diagnose(snap, subject.New(snap))
 }
 

@@ -37,12 +37,16 @@ func (d *Diagnosis) pendingClaim(claim *snapshot.Object) *symptom {
 	failed, classMissing := hasEvent && !waitEvent, class.Name != "" && d.snap.Presence(class) == snapshot.Missing
 	definition, placed := d.snap.Get(class), claim.Annotation("volume.kubernetes.io/selected-node") != ""
 	waitsForPod := waitEvent || definition != nil && definition.Get("volumeBindingMode").Str() == "WaitForFirstConsumer"
-	if !failed && (waitsForPod && !placed || !classMissing && d.within(provisionTime, claim.Created())) {
+	recent := !failed && !classMissing && d.within(provisionTime, claim.Created())
+	if !failed && waitsForPod && !placed || recent && !d.isUndated(claim) {
 		return nil
 	}
 	s := &symptom{
 		check: "unbound-claim", severity: result.Warning, state: "Pending", predicate: "is not bound to a volume",
 		since: claim.Created(), evidence: []string{"phase Pending" + d.lasting(claim.Created())},
+	}
+	if recent {
+		s.evidence = append(s.evidence, undatedNote)
 	}
 	if failed {
 		s.severity, s.detail = result.Error, quote(event.Message)

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"kwhy.dev/kwhy/analyze/result"
-	"kwhy.dev/kwhy/internal/plaintext"
 	"kwhy.dev/kwhy/loader/snapshot"
 )
 
@@ -120,7 +119,7 @@ func (d *Diagnosis) unavailable(o *snapshot.Object, count replicas) *symptom {
 	}
 	s := &symptom{
 		check: "workload-unavailable", severity: result.Warning, state: "Unavailable", suspects: []snapshot.Ref{o.Ref},
-		predicate: fmt.Sprintf("has %d of %s ready", count.ready, plaintext.Count(count.desired, "Pod")),
+		predicate: fmt.Sprintf("has %d/%d Pods ready", count.ready, count.desired),
 		evidence:  []string{"status shows " + count.String()},
 		fix:       "Look for the reason in its events and its Pods: " + d.describeCommand(o.Ref) + ".",
 	}
@@ -139,26 +138,17 @@ func (d *Diagnosis) unavailable(o *snapshot.Object, count replicas) *symptom {
 // surveyPods gives when the workload or one of its Pods last changed, and how many of the Pods are ready.
 // A Pod that the checks let pass although it is unready, such as one with a long startup probe, counts as changing now.
 func (d *Diagnosis) surveyPods(workload *snapshot.Object) (changed time.Time, ready int64) {
-	note := func(t time.Time) {
-		if t.After(changed) {
-			changed = t
-		}
-	}
-	note(workload.Created())
-	note(conditionOf(workload, "Available").since)
-	for entry := range workload.Get("metadata", "managedFields").Items() {
-		note(entry.Get("time").Time())
-	}
+	changed = latest(lastWrite(workload), conditionOf(workload, "Available").since)
 	for _, pod := range d.podsOf(workload) {
 		phase := pod.Get("status", "phase").Str()
 		switch deleted := deletionTime(pod); {
 		case !deleted.IsZero():
-			note(deleted)
+			changed = latest(changed, deleted)
 		case phase == "Failed" || phase == "Succeeded":
 		case conditionOf(pod, "Ready").isTrue():
 			ready++
 		case !d.podSymptom(pod).isCurrentFault():
-			note(d.now)
+			changed = d.now
 		}
 	}
 	return changed, ready

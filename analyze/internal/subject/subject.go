@@ -4,8 +4,8 @@ package subject
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"sync"
 
+	"kwhy.dev/kwhy/analyze/internal/memo"
 	"kwhy.dev/kwhy/analyze/result"
 	"kwhy.dev/kwhy/loader/snapshot"
 )
@@ -14,7 +14,7 @@ import (
 type Index struct {
 	snap *snapshot.Snapshot
 	// controllers caches the hop above each object, as the Pods of one workload share all but their first.
-	controllers sync.Map
+	controllers memo.Map[*snapshot.Object, result.ChainLink]
 }
 
 // New makes an index.

@@ -74,20 +74,15 @@ func (ix *Index) controllerOf(o *snapshot.Object) result.ChainLink {
 	if o.Get("metadata", "ownerReferences").IsEmpty() {
 		return result.ChainLink{}
 	}
-	if known, ok := ix.controllers.Load(o); ok {
-		return known.(result.ChainLink)
-	}
-	var link result.ChainLink
-	if owner, ok := ix.snap.Controller(o); ok {
-		found := ix.snap.Get(owner.Ref)
-		link = result.ChainLink{
-			Ref:       owner.Ref,
-			Missing:   found == nil,
-			Recreated: found != nil && found.UID != "" && owner.UID != "" && found.UID != owner.UID,
+	return ix.controllers.Get(o, func() result.ChainLink {
+		owner, ok := ix.snap.Controller(o)
+		if !ok {
+			return result.ChainLink{}
 		}
-	}
-	ix.controllers.Store(o, link)
-	return link
+		found := ix.snap.Get(owner.Ref)
+		recreated := found != nil && found.UID != "" && owner.UID != "" && found.UID != owner.UID
+		return result.ChainLink{Ref: owner.Ref, Missing: found == nil, Recreated: recreated}
+	})
 }
 
 // inferWorkload names the workload above an absent ReplicaSet, whose name is the workload's plus the hash in the
