@@ -1,0 +1,3 @@
+logLevel: debug
+autoscaling:
+  enabled: true

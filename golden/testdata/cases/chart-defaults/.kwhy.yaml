@@ -1,0 +1,4 @@
+sources: ../../chart
+namespace: shop
+render:
+  release: web

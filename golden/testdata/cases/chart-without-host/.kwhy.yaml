@@ -1,0 +1,6 @@
+sources: ../../chart
+render:
+  set:
+    ingress.enabled: true
+golden:
+  - file: error.txt
