@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"kwhy.dev/kwhy/analyze/result"
@@ -71,6 +70,9 @@ func describeActions(doc *layout.Doc, x *result.Explanation) {
 			continue
 		}
 		doc.Bullet(layout.Plain(action.Why))
+		if action.Undo != "" {
+			action.Do += "\n# to undo: " + action.Undo
+		}
 		doc.Command(action.Do)
 	}
 }
@@ -146,57 +148,6 @@ func describeReconcilers(doc *layout.Doc, reconcilers []result.LikelyReconciler)
 	}
 }
 
-// mostExceptions keeps the table of exceptions to about a screen.
-const mostExceptions = 12
-
-func describeFields(doc *layout.Doc, x *result.Explanation, all bool) {
-	shown, defaults := x.Fields, 0
-	if !all {
-		var main result.Reconciler
-		if len(x.LikelyReconcilers) > 0 {
-			main = x.LikelyReconcilers[0].Name
-		}
-		shown = slices.DeleteFunc(slices.Clone(shown), func(f result.FieldFate) bool {
-			alike := f.Outcome == x.Risk.Outcome && (f.Reconciler == main || f.Reconciler == "")
-			if !alike && f.Origin == "defaulted" && f.Outcome == result.Kept {
-				defaults++
-				return true
-			}
-			return alike
-		})
-		// What will be lost comes before what is refused or cannot be judged.
-		shown = sortedLike([]result.Outcome{result.Reverted, result.Conflict, result.NextDeploy, result.Kept, result.Unknown, result.Rejected},
-			shown, func(f result.FieldFate) result.Outcome { return f.Outcome })
-	}
-	if len(shown)+defaults == 0 {
-		return
-	}
-	var rest []result.FieldFate
-	if all {
-		doc.Heading("Fields")
-	} else {
-		doc.Heading("Fields whose fate differs")
-		shown, rest = firstOf(shown, mostExceptions)
-	}
-	var rows [][]layout.Text
-	for _, f := range shown {
-		rows = append(rows, []layout.Text{
-			outcomeText(f.Outcome), layout.Plain(string(f.Reconciler)), layout.Plain(f.Origin), layout.Plain(strings.Join(f.Managers, ", ")), layout.Code(f.Path),
-		})
-	}
-	doc.Table([]string{"Outcome", "Reconciler", "Origin", "Written by", "Field"}, rows)
-	var left []string
-	if len(rest) > 0 {
-		left = append(left, plaintext.Count(len(rest), "more field")+" ("+tallyText(rest, func(f result.FieldFate) result.Outcome { return f.Outcome })+")")
-	}
-	if defaults > 0 {
-		left = append(left, plaintext.Count(defaults, "server default")+", where an edit is kept")
-	}
-	if len(left) > 0 {
-		doc.Paragraph(layout.Dim("Not shown: " + strings.Join(left, "; ") + ". `--all-fields` lists them."))
-	}
-}
-
 func describeInputs(doc *layout.Doc, inputs []result.Input) {
 	if len(inputs) > 0 {
 		doc.Heading("Inputs")
@@ -238,10 +189,10 @@ func describeConfig(doc *layout.Doc, x *result.Explanation, all bool) {
 		}
 		var shadows []string
 		for _, shadowed := range setting.Shadowed {
-			shadows = append(shadows, valueText(shadowed.Value.Data)+" ("+shadowed.From+")")
+			shadows = append(shadows, strings.TrimSpace(valueText(shadowed.Value.Data))+" ("+shadowed.From+")")
 		}
 		rows = append(rows, []layout.Text{
-			layout.Code(setting.Path), layout.Plain(valueText(setting.Value.Data)), layout.Plain(setting.From), layout.Dim(strings.Join(shadows, ", ")),
+			layout.Code(setting.Path), layout.Plain(strings.TrimSpace(valueText(setting.Value.Data))), layout.Plain(setting.From), layout.Dim(strings.Join(shadows, "\n")),
 		})
 	}
 	doc.Table([]string{"Setting", "Value", "From", "Shadows"}, rows)

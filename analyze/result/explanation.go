@@ -77,4 +77,6 @@ type Action struct {
 	Why string `json:"why"`
 	// Command is set when Do is a shell command.
 	Command bool `json:"command,omitempty"`
+	// Undo is the command that ends a pause.
+	Undo string `json:"undo,omitempty"`
 }

@@ -73,7 +73,9 @@ type FieldFate struct {
 	Path     string   `json:"path"`
 	Managers []string `json:"managers"`
 	// Origin is "declared", "defaulted", "added" or "unknown"; it is empty where no source declares the object.
-	Origin     string     `json:"origin,omitempty"`
+	Origin string `json:"origin,omitempty"`
+	// Default is set when the field holds what the API server would fill in.
+	Default    bool       `json:"default,omitempty"`
 	Outcome    Outcome    `json:"outcome"`
 	When       string     `json:"when"`
 	Reconciler Reconciler `json:"reconciler"`
@@ -146,6 +148,9 @@ type SourceOfTruth struct {
 
 // String gives the parts in one line.
 func (s SourceOfTruth) String() string {
+	if s.File != "" {
+		s.Path = "" // the file lies in it
+	}
 	text := s.Repository
 	for _, part := range [][2]string{{"chart", s.Chart}, {"path", s.Path}, {"file", s.File}, {"hook", s.Hook}, {"revision", s.Revision}} {
 		if part[1] == "" {

@@ -38,6 +38,9 @@ func findKinds(snap *snapshot.Snapshot, word string) ([]snapshot.KindInfo, error
 	for _, kind := range snap.Kinds() {
 		names = append(names, strings.ToLower(kind.Kind), kind.Plural)
 	}
+	if snap.HasLive() && !snap.Collected(snapshot.CustomResourceDefinition, "") {
+		return nil, fmt.Errorf("no kind %q is known in this snapshot: if it is a custom resource, it was not collected%s", word, suggest.Hint(word, names))
+	}
 	return nil, fmt.Errorf("no kind %q is known in this snapshot%s", word, suggest.Hint(word, names))
 }
 

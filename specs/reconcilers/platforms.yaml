@@ -93,7 +93,7 @@ reconcilers:
     declaredIn: objectset.rio.cattle.io/applied
     source: *objectset-owner
     added: kept
-    when: it is applied again whenever ${source} is reconciled, and when that is, is not known
+    when: it is overwritten whenever ${source} is reconciled, on a schedule that is not known
 
   - name: wrangler
     type: controller
@@ -103,7 +103,7 @@ reconcilers:
     declaredIn: objectset.rio.cattle.io/applied
     source: *objectset-owner
     added: kept
-    when: it is applied again whenever ${source} is reconciled, and when that is, is not known
+    when: it is overwritten whenever ${source} is reconciled, on a schedule that is not known
 
   - name: kots
     type: package-manager

@@ -128,10 +128,10 @@ func (r *applicationSetRules) pause(e edit) *pause {
 	}
 	if r.mayOverride() {
 		return engine.patchPause(r.set.Ref, fieldpath.Of("spec", "syncPolicy", "applicationsSync"), snapshot.ValueOf("create-only"),
-			"It stops "+r.set.Ref.String()+" from updating or deleting its Applications, until the policy is set back to "+r.policy()+".")
+			"stop "+r.set.Ref.String()+" from updating its Applications")
 	}
 	rules := slices.Collect(r.set.Get("spec", "ignoreApplicationDifferences").Items())
 	rules = append(rules, snapshot.ValueOf(map[string]any{"name": e.Name, "jsonPointers": []string{e.path.Pointer(e.Get())}}))
 	return engine.patchPause(r.set.Ref, fieldpath.Of("spec", "ignoreApplicationDifferences"), snapshot.ValueOf(rules),
-		"It makes "+r.set.Ref.String()+" ignore that field of this Application, until the rule is removed.")
+		"make "+r.set.Ref.String()+" ignore that field")
 }

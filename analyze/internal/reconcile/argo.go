@@ -101,7 +101,7 @@ func (t *Target) markedArgoClaims(ix *argoIndex, marker, evidence string) []*cla
 	}
 	app := ix.named(marker)
 	if app == nil || t.Annotation("argocd.argoproj.io/installation-id") != app.instance.settings.Get("installationID").Str() && app.instance.known {
-		ref := application.Named("", marker)
+		ref := application.Named(t.engine.argoHome(), marker)
 		if namespace, name, qualified := strings.Cut(marker, "_"); qualified {
 			ref = application.Named(namespace, name)
 		}
@@ -309,8 +309,5 @@ func (r *argoRules) advise(e edit) advice {
 }
 
 func (r *argoRules) pause(edit) *pause {
-	automated := fieldpath.Of("spec", "syncPolicy", "automated")
-	engine := r.target.engine
-	return engine.patchPause(r.app.Ref, automated, null, "It turns off automated sync for all of "+r.app.Ref.String()+". To undo it: `"+
-		engine.patchCommand(r.app.Ref, automated, automated.Lookup(r.app.Get()))+"`")
+	return r.target.engine.patchPause(r.app.Ref, fieldpath.Of("spec", "syncPolicy", "automated"), null, "turn off automated sync for all of "+r.app.Ref.String())
 }

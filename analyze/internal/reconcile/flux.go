@@ -110,7 +110,7 @@ func (e *Engine) suspended(manager *snapshot.Object) *hold {
 }
 
 func (e *Engine) suspend(manager snapshot.Ref) *pause {
-	return e.patchPause(manager, suspendPath, yes, "It suspends all of "+manager.String()+". To undo it: `"+e.patchCommand(manager, suspendPath, no)+"`")
+	return e.patchPause(manager, suspendPath, yes, "suspend all of "+manager.String())
 }
 
 func atNextInterval(manager *snapshot.Object) fate {
@@ -192,7 +192,11 @@ func (t *Target) markerInSource(d *declaration, key, value string) bool {
 	if t.Annotation(key) == "" {
 		section = "labels"
 	}
-	return d.standingOf(edit{Target: t, path: fieldpath.Of("metadata", section, key)}).state != undeclared
+	path := fieldpath.Of("metadata", section, key)
+	if len(d.documents) > 0 {
+		return d.standingOf(edit{Target: t, path: path}).state == declared
+	}
+	return len(t.entries) == 0 || slices.ContainsFunc(t.writers().Of(path), d.isOwn)
 }
 
 // newFluxClaim starts a claim, and notes it when the manager is absent.

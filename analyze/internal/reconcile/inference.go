@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -12,7 +13,7 @@ import (
 )
 
 // rolloutLag is how long after a change the Deployment controller may take to make its ReplicaSet.
-const rolloutLag = 5 * time.Second
+const rolloutLag = 10 * time.Second
 
 // standingFromWriters tells from managedFields, and failing that from the object's history, what a source declares.
 func (d *declaration) standingFromWriters(e edit) standing {
@@ -116,6 +117,9 @@ func isOnlyChild(parent snapshot.Value) bool {
 // standingBeforeEdit looks at the pod template in the newest ReplicaSet that is older than the edit.
 func (d *declaration) standingBeforeEdit(e edit, writer fields.Writer, path fieldpath.Path) (standing, bool) {
 	own, deployed := e.entry(func(entry fields.Entry) bool { return d.writes != nil && d.writes(entry) })
+	if e.Is(snapshot.Deployment) && deployed && path.Equal(replicasPath) && own.Time.Equal(e.Created()) {
+		return standingOfFirstScale(e)
+	}
 	if !e.Is(snapshot.Deployment) || !path.Under("spec", "template") || !deployed || !own.Time.Before(writer.Time) {
 		return standing{}, false
 	}
@@ -137,6 +141,21 @@ func (d *declaration) standingBeforeEdit(e edit, writer fields.Writer, path fiel
 		return standing{}, false
 	}
 	return stands(declared, result.Medium, "%s, from before the edit, has the field", asDeployed.Ref), true
+}
+
+var firstScale = regexp.MustCompile(`^Scaled up replica set \S+ (?:from 0 to (\d+)|to (\d+))$`)
+
+// standingOfFirstScale reads, from the Event of its first rollout, how many replicas a Deployment was created with.
+func standingOfFirstScale(e edit) (standing, bool) {
+	events := e.engine.snap.EventsOf(e.Ref)
+	if len(events) == 0 || events[0].SubjectUID != e.UID || events[0].Time.Sub(e.Created()) > rolloutLag {
+		return standing{}, false
+	}
+	match := firstScale.FindStringSubmatch(events[0].Message)
+	if match == nil || match[1]+match[2] == "1" {
+		return standing{}, false
+	}
+	return stands(declared, result.Medium, "an Event shows that it was created with %s replicas, which is not the default", match[1]+match[2]), true
 }
 
 // isRequired reports whether a valid object must have the field.

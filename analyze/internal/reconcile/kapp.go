@@ -94,5 +94,5 @@ func (r *kappRules) advise(e edit) advice {
 }
 
 func (r *kappRules) pause(e edit) *pause {
-	return e.engine.patchPause(r.top, pausedPath, yes, "It pauses all of "+r.top.String()+", until spec.paused is set back.")
+	return e.engine.patchPause(r.top, pausedPath, yes, "pause all of "+r.top.String())
 }

@@ -59,5 +59,5 @@ func (r kedaRules) advise(edit) advice {
 }
 
 func (r kedaRules) pause(e edit) *pause {
-	return e.engine.patchPause(r.scaler.Ref, fieldpath.Of("metadata", "annotations", kedaPaused), snapshot.ValueOf("true"), "It stops KEDA from scaling the workload, until the annotation is removed.")
+	return e.engine.patchPause(r.scaler.Ref, fieldpath.Of("metadata", "annotations", kedaPaused), snapshot.ValueOf("true"), "pause "+r.scaler.Ref.String())
 }

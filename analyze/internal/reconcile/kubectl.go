@@ -31,7 +31,7 @@ func kubectlClaims(t *Target) []*claim {
 	case t.Role == snapshot.Live && (t.writtenBy(named(clientSideApply)) || hasLastApplied && !t.createdFromCopy()):
 		c.note("it was applied with kubectl, and no other manager is in sight")
 		c.writes = func(entry fields.Entry) bool {
-			return entry.Manager == clientSideApply || entry.Subresource == "" && t.createdObject(entry)
+			return entry.Manager == clientSideApply || strings.HasPrefix(entry.Manager, "kubectl") && t.createdObject(entry)
 		}
 		c.declaration = t.declarationOf(clientSide, nil, c.writes)
 		c.declaration.addAnnotation(t, fields.LastApplied, "the last applied configuration")

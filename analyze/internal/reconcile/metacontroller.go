@@ -154,11 +154,12 @@ func (r *metacontrollerRules) pause(e edit) *pause {
 	if e.deletes {
 		return nil
 	}
-	onDelete := snapshot.ValueOf("OnDelete")
-	patch := fmt.Sprintf(`[{"op":"replace","path":%q,"value":%s}]`, r.methodPath.Pointer(r.controller.Get()), onDelete.JSON())
+	setMethod := func(method string) string {
+		patch := snapshot.ValueOf([]map[string]string{{"op": "replace", "path": r.methodPath.Pointer(r.controller.Get()), "value": method}})
+		return "kubectl patch " + e.engine.kubectlName(*r.ref) + " --type json -p " + plaintext.Shell(patch.JSON())
+	}
 	return &pause{
-		target: *r.ref, path: r.methodPath, value: onDelete,
-		command: "kubectl patch " + e.engine.kubectlName(*r.ref) + " --type json -p " + plaintext.Shell(patch),
-		effect:  "Metacontroller has no pause switch. This stops updates to every " + e.Kind + " of that controller, until the method is set back to " + r.method + ".",
+		target: *r.ref, path: r.methodPath, value: snapshot.ValueOf("OnDelete"), command: setMethod("OnDelete"), undo: setMethod(r.method),
+		effect: "stop " + r.ref.String() + " from updating any " + e.Kind + " (Metacontroller has no pause switch)",
 	}
 }

@@ -16,8 +16,9 @@ type pause struct {
 	path    fieldpath.Path
 	value   snapshot.Value
 	command string
-	// effect says what it does, and how it is undone.
+	// effect completes "To stop the revert for now,".
 	effect string
+	undo   string
 }
 
 // kubectlName gives "resource name -n namespace", quoted for a shell.
@@ -39,7 +40,14 @@ func (e *Engine) kubectlName(ref snapshot.Ref) string {
 
 // patchPause sets the field at a path of map keys, through a merge patch.
 func (e *Engine) patchPause(target snapshot.Ref, path fieldpath.Path, value snapshot.Value, effect string) *pause {
-	return &pause{target: target, path: path, value: value, effect: effect, command: e.patchCommand(target, path, value)}
+	before := null
+	if o := e.snap.Get(target); o != nil && path.Lookup(o.Get()).Exists() {
+		before = path.Lookup(o.Get())
+	}
+	return &pause{
+		target: target, path: path, value: value, effect: effect,
+		command: e.patchCommand(target, path, value), undo: e.patchCommand(target, path, before),
+	}
 }
 
 func (e *Engine) patchCommand(target snapshot.Ref, path fieldpath.Path, value snapshot.Value) string {
@@ -82,9 +90,6 @@ func (t *Target) pauses(r ruling) []*pause {
 		step := r.claim.rules.pause(r.edit)
 		if step == nil || slices.ContainsFunc(steps, func(p *pause) bool { return p.target == step.target }) {
 			break
-		}
-		if len(steps) > 0 {
-			step.effect = "First, because it would revert the pause of " + steps[0].target.String() + ". " + step.effect
 		}
 		steps = slices.Insert(steps, 0, step)
 		manager := t.engine.snap.Get(step.target)

@@ -165,9 +165,16 @@ func (r *hpaRules) pause(e edit) *pause {
 		return nil
 	}
 	count := max(1, e.to.IntOr(e.Get("spec", "replicas").IntOr(1)))
-	pinned := snapshot.ValueOf(map[string]int64{"minReplicas": count, "maxReplicas": count})
-	step := e.engine.patchPause(*r.ref, fieldpath.Of("spec"), pinned, fmt.Sprintf("An HPA has no pause switch. This pins it to %s, until its range is set back.", plaintext.Count(count, "replica")))
-	step.path, step.value = fieldpath.Of("spec", "maxReplicas"), snapshot.Value{}
+	setRange := func(minimum, maximum int64) string {
+		return e.engine.patchCommand(*r.ref, fieldpath.Of("spec"), snapshot.ValueOf(map[string]int64{"minReplicas": minimum, "maxReplicas": maximum}))
+	}
+	step := &pause{
+		target: *r.ref, path: fieldpath.Of("spec", "maxReplicas"), command: setRange(count, count),
+		effect: fmt.Sprintf("pin %s to %s (an HPA has no pause switch)", r.ref, plaintext.Count(count, "replica")),
+	}
+	if r.exact {
+		step.undo = setRange(r.minimum, r.maximum)
+	}
 	return step
 }
 

@@ -91,7 +91,8 @@ func (t *Target) Story(q *Question) Story {
 		r := t.ruleOrRefuse(edit{Target: t, path: path, manager: defaultManager})
 		rulings = append(rulings, r)
 		story.Fields = append(story.Fields, result.FieldFate{
-			Path: path.String(), Managers: t.writers().Of(path).Managers(), Origin: t.originOf(r.edit), Outcome: r.outcome, When: r.when,
+			Path: path.String(), Managers: t.writers().Of(path).Managers(), Origin: t.originOf(r.edit), Default: t.schema.IsDefault(t.Get(), path),
+			Outcome: r.outcome, When: r.when,
 			Reconciler: r.reconciler(),
 		})
 	}
@@ -144,11 +145,12 @@ func (t *Target) typical(rulings []ruling) ruling {
 	var best *ruling
 	rank := func(r *ruling) int {
 		place := slices.Index(riskOrder, r.outcome)
-		if r.edit.path.Under("metadata") && r.outcome != result.Rejected {
-			place += len(riskOrder)
-		}
-		if r.outcome == result.Unknown && t.schema.IsDefault(t.Get(), r.edit.path) {
+		switch {
+		case r.outcome == result.Unknown && t.schema.IsDefault(t.Get(), r.edit.path):
 			place += 2 * len(riskOrder)
+		case r.outcome == result.Rejected && t.Get("immutable").True():
+		case r.outcome == result.Rejected, r.edit.path.Under("metadata"):
+			place += len(riskOrder)
 		}
 		return place
 	}
@@ -157,7 +159,7 @@ func (t *Target) typical(rulings []ruling) ruling {
 			best = r
 		}
 	}
-	if best == nil {
+	if best == nil || best.outcome == result.Rejected && !t.Get("immutable").True() {
 		return t.rule(edit{Target: t, path: fieldpath.Of("metadata", "labels", "example"), manager: defaultManager})
 	}
 	return *best
@@ -212,8 +214,16 @@ func (t *Target) actions(r ruling) []result.Action {
 			actions[0].Do = strings.Replace(actions[0].Do, "edit", "delete", 1)
 		}
 	}
-	for _, step := range t.pauses(r) {
-		actions = append(actions, result.Action{Do: step.command, Why: step.effect, Command: true})
+	steps := t.pauses(r)
+	for i, step := range steps {
+		why := "Then " + step.effect + "."
+		switch {
+		case len(steps) == 1:
+			why = "To stop the revert for now, " + step.effect + "."
+		case i == 0:
+			why = fmt.Sprintf("To stop the revert for now, first %s, which would revert the pause of %s.", step.effect, steps[1].target)
+		}
+		actions = append(actions, result.Action{Do: step.command, Why: why, Command: true, Undo: step.undo})
 	}
 	if r.collect != "" && r.outcome == result.Unknown {
 		actions = append(actions, result.Action{Do: "Collect " + r.collect + ".", Why: "That would settle what the snapshot cannot."})

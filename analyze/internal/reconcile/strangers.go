@@ -8,10 +8,13 @@ import (
 	"kwhy.dev/kwhy/analyze/internal/fields"
 	"kwhy.dev/kwhy/analyze/result"
 	"kwhy.dev/kwhy/internal/fieldpath"
+	"kwhy.dev/kwhy/loader/snapshot"
 )
 
 // genericManagers are default names of binaries, which many operators share.
 var genericManagers = []string{"manager", "controller", "operator", "main", "Go-http-client", "OpenAPI-Generator", "fabric8-kubernetes-client", "unknown"}
+
+var writtenByDeployer = named("helm", helmController, kustomizeController, "argocd-controller")
 
 // strangerClaims covers what no rule explains: an unknown operator's ownership, and the fields of unknown programs.
 // Such a claim says where to look, and leaves the outcome unknown.
@@ -25,8 +28,8 @@ func strangerClaims(t *Target) []*claim {
 		if entry.Subresource == "status" || isPerson(entry.Manager) || slices.ContainsFunc(slices.Concat(t.claims, claims), explained) {
 			continue
 		}
-		// An HPA that is gone leaves its entry behind.
-		if scaledByKubernetes(entry) {
+		// These have rules, and those made no claim: the entry is one that was left behind.
+		if scaledByKubernetes(entry) || writtenByDeployer(entry) {
 			continue
 		}
 		if c := t.unknownWriterClaim(entry, t.primary() == nil && len(claims) == 0); c != nil {
@@ -85,7 +88,7 @@ func (t *Target) unknownWriterClaim(entry fields.Entry, alone bool) *claim {
 	creator := t.createdObject(entry)
 	if isKubernetes(entry.Manager) {
 		c.name, c.incidental = "kubernetes", !creator
-	} else if creator && alone {
+	} else if creator && alone && !t.Is(snapshot.Node) {
 		return c
 	}
 	c.covers = func(e edit) bool {

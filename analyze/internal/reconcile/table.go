@@ -204,6 +204,5 @@ func (b *binding) pause(e edit) *pause {
 	if b.Pause == nil || b.ref == nil {
 		return nil
 	}
-	path := b.Pause.path
-	return e.engine.patchPause(*b.ref, path, b.Pause.value, "It pauses all of "+b.ref.String()+". To undo it: `"+e.engine.patchCommand(*b.ref, path, null)+"`")
+	return e.engine.patchPause(*b.ref, b.Pause.path, b.Pause.value, "pause all of "+b.ref.String())
 }

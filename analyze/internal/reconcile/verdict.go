@@ -113,6 +113,10 @@ func (t *Target) ruleAll(e edit) ruling {
 			worst = &r
 		}
 	}
+	if part := worst.edit.path; len(part) > len(e.path) {
+		worst.evidence = slices.Concat([]string{"the field that decides is " + part.String()}, worst.evidence)
+		worst.edit = e
+	}
 	return *worst
 }
 
@@ -213,7 +217,9 @@ func (f fate) outranks(other fate) bool {
 }
 
 func (t *Target) unclaimed() fate {
-	switch {
+	switch former, wrote := t.entry(writtenByDeployer); {
+	case wrote:
+		return fateOf(result.Kept, "since nothing reconciles it").because("%s once wrote it, but does not manage it now", former.Manager).atMost(result.Medium)
 	case len(t.entries) > 0:
 		return fateOf(result.Kept, "since nothing reconciles it").because("no marker, owner or inventory names a reconciler for it, and managedFields shows none")
 	case t.engine.tracked()[t.Origin.Source]:
@@ -287,7 +293,9 @@ func (t *Target) changeInstead(r ruling, visited map[snapshot.Ref]bool) string {
 		return a.text
 	}
 	next := t.engine.Target(t.engine.snap.Get(*a.at))
-	above := next.ruleAll(next.editOf(Question{Path: a.path, Delete: r.edit.deletes && a.path == nil}))
+	there := next.editOf(Question{Path: a.path, Delete: r.edit.deletes && a.path == nil})
+	there.general = r.edit.general || len(a.path) == 1
+	above := next.ruleAll(there)
 	if above.claim == nil || above.outcome == result.Kept && above.claim.source == nil {
 		return a.text
 	}
