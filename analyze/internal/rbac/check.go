@@ -1,6 +1,7 @@
 package rbac
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -97,6 +98,12 @@ func (p *Policy) doubts(request result.AccessRequest, grants []Grant) []string {
 }
 
 func (p *Policy) bindingsGap(namespace string) string {
+	for _, problem := range p.snap.Problems {
+		broken := problem.Object
+		if broken.Kind == ClusterRoleBinding.Kind || broken.Kind == RoleBinding.Kind && cmp.Or(broken.Namespace, p.snap.Namespace) == namespace {
+			return fmt.Sprintf("A %s in %s could not be read.", broken.Kind, snapshot.Origin{File: problem.File, Line: problem.Line})
+		}
+	}
 	if !p.snap.HasLive() {
 		for _, kind := range []snapshot.GroupKind{RoleBinding, ClusterRoleBinding, Role, ClusterRole, snapshot.ServiceAccount} {
 			if len(p.snap.OfKind(kind)) > 0 {
