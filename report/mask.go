@@ -54,13 +54,19 @@ func (m *Masker) redact(text string) string {
 }
 
 // object gives the whole object with its secrets hidden.
-func (m *Masker) object(o *snapshot.Object) snapshot.Value {
+func (m *Masker) object(o *snapshot.Object) snapshot.Value { return m.content(o, o.Get()) }
+
+// content hides the secrets in an object from which fields may have been dropped.
+func (m *Masker) content(o *snapshot.Object, value snapshot.Value) snapshot.Value {
 	m = m.orPlain()
-	value := m.secrets.Field(o.Ref, "", o.Get())
-	if m.redactor != nil {
-		value = m.redactor.Object(o, value)
+	return m.redactContent(o, m.secrets.Field(o.Ref, "", value))
+}
+
+func (m *Masker) redactContent(o *snapshot.Object, value snapshot.Value) snapshot.Value {
+	if m.redactor == nil {
+		return value
 	}
-	return value
+	return m.redactor.Object(o, value)
 }
 
 // logText hides secrets in lines of a container's log.

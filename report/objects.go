@@ -7,8 +7,8 @@ import (
 	"io"
 	"strings"
 
+	"go.yaml.in/yaml/v2"
 	"k8s.io/client-go/util/jsonpath"
-	"sigs.k8s.io/yaml"
 
 	"kwhy.dev/kwhy/internal/plaintext"
 	"kwhy.dev/kwhy/loader/snapshot"
@@ -71,11 +71,14 @@ func (w Writer) objectNames(listing Listing) error {
 
 // listed gives an object as it is printed.
 func (w Writer) listed(listing Listing, o *snapshot.Object) snapshot.Value {
-	value := w.Masker.object(o)
 	if listing.ShowManagedFields {
-		return value
+		return w.Masker.object(o)
 	}
-	metadata := value.Get("metadata")
+	return w.Masker.content(o, withoutManagedFields(o))
+}
+
+func withoutManagedFields(o *snapshot.Object) snapshot.Value {
+	value, metadata := o.Get(), o.Get("metadata")
 	var kept []string
 	for key, field := range metadata.Fields() {
 		if key != "managedFields" {

@@ -114,8 +114,10 @@ func (w Writer) objectTable(listing Listing, objects []*snapshot.Object, shown [
 	cells := map[string]string{}
 	clean := func(cell string) string { return plaintext.Line(w.Masker.Text(cell)) }
 	for _, o := range objects {
-		if showAnyField || w.Masker.orPlain().redactor != nil {
-			o = w.Masker.maskedCopy(o)
+		if showAnyField {
+			o = withContent(o, w.Masker.object(o))
+		} else {
+			o = withContent(o, w.Masker.orPlain().redactContent(o, withoutManagedFields(o)))
 		}
 		row := make([]string, len(shown))
 		for i, column := range shown {
@@ -126,9 +128,9 @@ func (w Writer) objectTable(listing Listing, objects []*snapshot.Object, shown [
 	return writeAligned(w.Out, rows)
 }
 
-// maskedCopy gives an object with the identity of the original and its masked content.
-func (m *Masker) maskedCopy(o *snapshot.Object) *snapshot.Object {
-	copied, err := snapshot.NewObject(m.object(o), o.Origin)
+// withContent gives an object with the identity of the original and other content.
+func withContent(o *snapshot.Object, content snapshot.Value) *snapshot.Object {
+	copied, err := snapshot.NewObject(content, o.Origin)
 	if err != nil {
 		// A redactor took its identity away.
 		copied = &snapshot.Object{}

@@ -17,7 +17,7 @@ func (s *scan) assignments() {
 		nameEnd = skipBack(text, nameEnd, func(c byte) bool { return isQuote(c) || c == '\\' })
 		nameStart := skipBack(text, nameEnd, func(c byte) bool { return isNameByte(c) || c == '/' })
 		name := text[nameStart:nameEnd]
-		if name == "value" {
+		if name == "value" || name == "Value" {
 			name = s.nameBefore(nameStart)
 		}
 		if !secretName(name) {
@@ -32,7 +32,7 @@ func (s *scan) assignments() {
 }
 
 // namePair matches the first half of a name and value pair, in YAML, in JSON however often escaped, and in XML.
-var namePair = regexp.MustCompile(`\b(?:name|key)[\\"']*\s*[:=]\s*[\\"']*([\w.-]+)[\\"']*(?:[\s,]|\\+[nrt])*[\\"']*$`)
+var namePair = regexp.MustCompile(`\b(?:[Nn]ame|[Kk]ey)[\\"']*\s*[:=]\s*[\\"']*([\w.-]+)[\\"']*(?:[\s,]|\\+[nrt])*[\\"']*$`)
 
 // nameBefore gives the name that belongs to the "value" at this position.
 func (s *scan) nameBefore(position int) string {
@@ -63,7 +63,10 @@ func (s *scan) assigned(name string, nameStart, at int, quotedName bool) (start,
 	}
 	indent := skipBack(text, nameStart, func(c byte) bool { return isBlank(c) || c == '-' || c == '#' || isQuote(c) })
 	leadsLine := indent == 0 || text[indent-1] == '\n'
-	wordEnd := skip(text, start, isWordByte)
+	if start >= s.wordEnd {
+		s.wordEnd = skip(text, start, isWordByte)
+	}
+	wordEnd := s.wordEnd
 	switch {
 	case leadsLine && spaced:
 		return s.restOfLine(start, wordEnd, nameStart)
@@ -71,16 +74,27 @@ func (s *scan) assigned(name string, nameStart, at int, quotedName bool) (start,
 		return 0, 0
 	case text[at] == '=' && leadsLine:
 		return start, wordEnd
-	case text[at] == '=' || quotedName:
+	case text[at] == '=' || quotedName || spaced && s.inFlowMap(nameStart, wordEnd):
 		return start, start + len(trimDelimiters(text[start:wordEnd]))
 	}
 	// In a sentence a colon seldom assigns: "cannot refresh token: connection refused".
-	word := strings.TrimRight(text[start:wordEnd], ".,;:)")
 	isPassword := strings.EqualFold(name, "password")
-	if (spaced || isPassword) && looksGenerated(word) && !strings.Contains(word, "://") && !strings.EqualFold(name, "secret") {
+	if !spaced && !isPassword || strings.EqualFold(name, "secret") {
+		return 0, 0
+	}
+	word := strings.TrimRight(text[start:wordEnd], ".,;:)]}")
+	endsLine := wordEnd == len(text) || text[wordEnd] == '\n'
+	if (looksGenerated(word) || isPassword && (endsLine || !spaced)) && !strings.Contains(word, "://") {
 		return start, start + len(word)
 	}
 	return 0, 0
+}
+
+// inFlowMap reports whether a name and its value stand as in {user: a, password: b}.
+func (s *scan) inFlowMap(start, end int) bool {
+	before := skipBack(s.text, start, isBlank)
+	return before > 0 && strings.IndexByte("{,", s.text[before-1]) >= 0 &&
+		(strings.IndexByte(",}", s.text[end-1]) >= 0 || strings.HasPrefix(s.text[end:], " }"))
 }
 
 // restOfLine gives the value of a line of YAML, INI or HTTP headers, with the block that it opens, if any.
@@ -146,66 +160,6 @@ func trimDelimiters(word string) string {
 	return word
 }
 
-// shortPasswordFlags maps the programs that take a password after a short flag to that flag.
-var shortPasswordFlags = map[string]string{
-	"mysql": " -p", "mariadb": " -p", "mongo": " -p", "sshpass": " -p", "docker login": " -p", "redis-cli": " -a", "sqlcmd": " -P", "curl": " -u",
-}
-
-// flags hides the word after --password and its like in a command line.
-func (s *scan) flags() {
-	if !strings.Contains(s.text, " ") || !strings.Contains(s.text, "-") {
-		return
-	}
-	for start := range s.after("--") {
-		end := skip(s.text, start, isNameByte)
-		if end < len(s.text) && s.text[end] == ' ' && secretName(s.text[start:end]) {
-			if from, to := s.argumentAt(end); !s.known.namesSecret(s.text[start:end], s.text[from:to]) {
-				s.hide(from, to)
-			}
-		}
-	}
-	if !strings.Contains(s.text, " -") {
-		return
-	}
-	for program, flag := range shortPasswordFlags {
-		for start := range s.after(program) {
-			command := s.text[start:min(len(s.text), start+300)]
-			command = command[:skip(command, 0, func(c byte) bool { return c != '\n' && c != ';' && c != '|' && c != '&' })]
-			if i := strings.Index(command, flag); i >= 0 && s.isProgramAt(start-len(program)) {
-				s.shortFlagValue(program, start+i+len(flag))
-			}
-		}
-	}
-}
-
-// isProgramAt tells a program from an object of that name in a kubectl command, whose -p is a patch.
-func (s *scan) isProgramAt(position int) bool {
-	before := s.text[max(0, position-100):position]
-	_, before, _ = cutLast(before, "\n")
-	return !strings.Contains(before, "kubectl") || strings.Contains(before, " -- ")
-}
-
-func (s *scan) shortFlagValue(program string, position int) {
-	start, end := s.argumentAt(position)
-	if program == "curl" {
-		user, _, _ := strings.Cut(s.text[start:end], ":")
-		start += len(user) + 1
-	}
-	s.hide(start, end)
-}
-
-// argumentAt gives the extent of the next word of a command line, which is empty if that is a flag.
-func (s *scan) argumentAt(position int) (start, end int) {
-	start = skip(s.text, position, isBlank)
-	if start, end, ok := s.quotedAt(start); ok {
-		return start, end
-	}
-	if strings.HasPrefix(s.text[start:], "-") {
-		return start, start
-	}
-	return start, skip(s.text, start, isWordByte)
-}
-
 // elements hides the text of XML elements such as <password>.
 func (s *scan) elements() {
 	for start := range s.after("</") {
@@ -224,40 +178,38 @@ func (s *scan) elements() {
 
 // lines hides what only the lines of a file reveal: directives such as "requirepass x", and the data of Secrets.
 func (s *scan) lines() {
-	hasSecret := strings.Contains(s.text, "kind: Secret") || strings.Contains(s.text, "stringData:")
-	if !hasSecret && !strings.Contains(s.text, "\n") && !strings.HasPrefix(s.text, "requirepass ") {
+	if !strings.Contains(s.text, "\n") && !strings.HasPrefix(s.text, "requirepass ") {
 		return
 	}
-	offset := 0
-	for line := range strings.Lines(s.text) {
-		indent := skip(line, 0, isBlank)
-		nameEnd := skip(line, indent, isNameByte)
-		name, rest := line[indent:nameEnd], strings.TrimRight(line[nameEnd:], " \t\r\n;")
-		switch value := strings.TrimLeft(rest, " \t"); {
-		case hasSecret && strings.HasPrefix(rest, ":") && (name == "stringData" || name == "data" && s.inSecretDocument(offset)):
-			s.entries(offset+nameEnd+1, indent)
-		case value != rest && !strings.ContainsAny(value, " \t{") && value[0] != '=' && value[0] != ':' && !strings.EqualFold(name, "secret") && secretName(name):
-			s.hide(offset+nameEnd+len(rest)-len(value), offset+nameEnd+len(rest))
+	offset, done := 0, 0
+	for document := range strings.SplitAfterSeq(s.text, "\n---") {
+		isSecret := strings.Contains(document, "kind: Secret")
+		for line := range strings.Lines(document) {
+			indent := skip(line, 0, isBlank)
+			nameEnd := skip(line, indent, isNameByte)
+			name, rest := line[indent:nameEnd], strings.TrimRight(line[nameEnd:], " \t\r\n;")
+			switch value := strings.TrimLeft(rest, " \t"); {
+			case offset < done:
+			case strings.HasPrefix(rest, ":") && (name == "stringData" || name == "data" && isSecret):
+				done = s.entries(offset+nameEnd+1, indent)
+			case value != rest && !strings.ContainsAny(value, " \t{") && value[0] != '=' && value[0] != ':' && !strings.EqualFold(name, "secret") && secretName(name):
+				s.hide(offset+nameEnd+len(rest)-len(value), offset+nameEnd+len(rest))
+			}
+			offset += len(line)
 		}
-		offset += len(line)
 	}
 }
 
-func (s *scan) inSecretDocument(position int) bool {
-	_, before, _ := cutLast(s.text[:position], "\n---")
-	after, _, _ := strings.Cut(s.text[position:], "\n---")
-	return strings.Contains(before, "kind: Secret") || strings.Contains(after, "kind: Secret")
-}
-
-// entries hides every value of the YAML map that follows a position, and keeps the keys.
-func (s *scan) entries(position, column int) {
+// entries hides every value of the YAML map that follows a position, and keeps the keys. It gives the map's end.
+func (s *scan) entries(position, column int) (end int) {
 	lineEnd := skip(s.text, position, func(c byte) bool { return c != '\n' })
 	s.hide(skip(s.text[:lineEnd], position, isSpace), lineEnd)
-	for position, end := lineEnd, s.endOfBlock(lineEnd, column); position < end; {
+	for position, end = lineEnd, s.endOfBlock(lineEnd, column); position < end; {
 		key := skip(s.text, position, isSpace)
 		lineEnd = skip(s.text, key, func(c byte) bool { return c != '\n' })
 		position = s.endOfBlock(lineEnd, key-skipBack(s.text, key, isBlank))
 		colon := strings.IndexByte(s.text[key:lineEnd], ':')
 		s.hide(skip(s.text, key+colon+1, isSpace), position)
 	}
+	return end
 }

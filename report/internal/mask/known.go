@@ -143,7 +143,7 @@ func (l *learner) containers(spec string) {
 	for at := range s.after(`":[`) {
 		before := spec[:at-len(`":[`)]
 		if strings.HasSuffix(before, `"env`) || strings.HasSuffix(before, `"args`) || strings.HasSuffix(before, `"command`) {
-			l.search(snapshot.CompactValue(leadingValue(spec[at-1:])), place{})
+			l.search(snapshot.CompactValue(leadingValue(spec[at-1:])), place{name: before[strings.LastIndexByte(before, '"')+1:]})
 		}
 	}
 }

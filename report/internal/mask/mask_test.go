@@ -39,6 +39,7 @@ var texts = []string{
 	"{\n  \"password\": \"«abc»\",\n  \"user\": \"a\"\n}\n", `patch failed: {\"name\":\"DB_PASSWORD\",\"value\":\"«abc»\"} is invalid`,
 	`level=info msg="login" password="«a\"b»" user=a`, "sent Authorization: Bearer «abc123def456» to x", "logging in with password: «hunter2».",
 	"-----BEGIN RSA PRIVATE KEY-----\n«MIIabc\ndef»\n-----END RSA PRIVATE KEY-----\n", "got «eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln» back",
+	"db: {user: a, password: «hunter»}", "map[password:«hunter» user:a]", `core.EnvVar{Name:"DB_PASSWORD", Value:"«abc»"}`,
 	"«H4sIAAAAAAAA/6pWykvMTVWyUkpUqgUEAAD//w»",
 
 	`secret "db" not found`, "cannot refresh token: connection refused", "Access denied (using password: YES)", "ssh://git@host/repo",
@@ -88,6 +89,7 @@ spec:
       volumes: [{name: a, secret: {secretName: keep-1}}]
       containers:
       - name: main
+        command: [/usr/bin/redis-cli, -a, leak8, -h, keep-7]
         args: [--token, leak4, --auth-secret, db, --level, keep-2]
         env:
         - {name: DB_PASSWORD, value: leak-5-env}
@@ -159,4 +161,16 @@ func FuzzMaskingKeepsJSONValid(f *testing.F) {
 			t.Errorf("%q became %s", text, got.JSON())
 		}
 	})
+}
+
+func BenchmarkRepetitiveText(b *testing.B) {
+	masker := New()
+	for _, piece := range []string{"pw=1&", "token:", "@tcp(", "://a:b", "</password>", "--token ", "mysql -", "data:\n", "eyJ-"} {
+		text := "kind: Secret\n" + strings.Repeat(piece, 1<<20/len(piece))
+		b.Run(piece, func(b *testing.B) {
+			for b.Loop() {
+				masker.Text(text)
+			}
+		})
+	}
 }

@@ -143,7 +143,8 @@ func harmless(value string) bool {
 	if value == "" || len(value) <= len("disabled") && switchWords[strings.ToLower(value)] {
 		return true
 	}
-	return !isLetter(value[0]) && standIn.MatchString(value) || strings.HasPrefix(value, "file:///")
+	const longestStandIn = 512
+	return !isLetter(value[0]) && len(value) <= longestStandIn && standIn.MatchString(value) || strings.HasPrefix(value, "file:///")
 }
 
 func cutLast(text, separator string) (before, after string, found bool) {

@@ -16,6 +16,8 @@ type scan struct {
 	text  string
 	known *known
 	spans []span
+	// wordEnd is the end of the word last measured, which may hold a great many assignments.
+	wordEnd int
 }
 
 func (s *scan) hide(start, end int) {
@@ -110,7 +112,8 @@ func (s *scan) urls() {
 	}
 	for end := range s.after("@tcp(") {
 		end -= len("@tcp(")
-		start := skipBack(s.text, end, isWordByte)
+		from := max(0, end-longest)
+		start := from + skipBack(s.text[from:], end-from, isWordByte)
 		if colon := strings.IndexByte(s.text[start:end], ':'); colon >= 0 && !strings.Contains(s.text[start:end], "://") {
 			s.hide(start+colon+1, end)
 		}

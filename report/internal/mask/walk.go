@@ -67,7 +67,11 @@ type walker struct {
 	known *known
 	// hidden, if set, is told each value that is hidden.
 	hidden func(value string)
+	depth int
 }
+
+// deepest is the nesting beyond which JSON inside a string is hidden unread.
+const deepest = 400
 
 func (w walker) hide(value string) string {
 	if w.hidden != nil {
@@ -77,9 +81,11 @@ func (w walker) hide(value string) string {
 }
 
 func (w walker) value(raw string, at place) string {
-	switch {
+	switch w.depth++; {
 	case raw == "" || raw == "null":
 		return raw
+	case w.depth > deepest:
+		return snapshot.ValueOf(Marker).JSON()
 	case raw[0] == '{':
 		return w.fields(raw, at)
 	case raw[0] == '[':
@@ -106,13 +112,19 @@ func (w walker) fields(raw string, at place) string {
 }
 
 func (w walker) items(raw string, at place) string {
-	var previous string
+	var previous, shortFlag string
+	if at.name == "command" || at.name == "args" {
+		shortFlag = shortPasswordFlag(gjson.Get(raw, "0").Str)
+	}
 	if !strings.Contains(strings.ToLower(at.name), "password") {
 		// A list under a name such as "secret" or "credentials" holds names.
 		at.name = ""
 	}
 	return rewrite(raw, func(_ string, item gjson.Result) string {
 		here := at.after(previous, item.Str)
+		if shortFlag != "" && (previous == shortFlag || len(item.Str) > len(shortFlag) && strings.HasPrefix(item.Str, shortFlag)) {
+			here.name = "password"
+		}
 		previous = item.Str
 		return w.value(item.Raw, here)
 	})
