@@ -125,6 +125,10 @@ func analyzersByStatus(analyzers []result.AnalyzerResult) []result.AnalyzerResul
 	return sortedLike(analyzerOrder, analyzers, func(a result.AnalyzerResult) result.AnalyzerStatus { return a.Status })
 }
 
+func isUnwell(health result.Health) bool {
+	return health == result.Failing || health == result.Degraded
+}
+
 func applicationsByHealth(apps []result.Application) []result.Application {
 	return slices.SortedStableFunc(slices.Values(apps), func(a, b result.Application) int { return cmp.Compare(a.Health.Rank(), b.Health.Rank()) })
 }

@@ -75,8 +75,10 @@ SPEC CONFLICTS
   a.yaml:9, c.yaml:4
 
 APPLICATIONS
-NAMESPACE  APP    WORKLOAD        MANAGED BY             STATE
-shop       store  Deployment web  argocd (self-healing)  failing: 0/2 ready
+
+Namespace shop
+APP    WORKLOAD        MANAGED BY             STATE
+store  Deployment web  argocd (self-healing)  failing: 0/2 ready
 
 WHAT THE SNAPSHOT COULD NOT SHOW
 - Secrets were not collected.
@@ -95,7 +97,7 @@ func TestALongReportIsCutSaysSoAndKeepsTheRareFinding(t *testing.T) {
 	a := analyzeSnapshot(t, crashingPods(t, "shop", numberedNames(200), "", ""), analyze.Options{})
 	a.report.Findings = append(a.report.Findings, result.Finding{Check: "rare", Severity: result.Error, Message: "The only one."})
 	text := a.as(t, Text)
-	for _, want := range []string{"The only one.", "Not shown: 171 more findings (171 crash-loop).", "Not shown: 120 more workloads (120 failing)."} {
+	for _, want := range []string{"The only one.", "Not shown: 171 more findings (171 crash-loop).", "200 failing", "Not shown: 180 more workloads."} {
 		if !strings.Contains(text, want) {
 			t.Errorf("the report lacks %q:\n%s", want, text)
 		}

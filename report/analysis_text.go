@@ -1,9 +1,7 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"kwhy.dev/kwhy/analyze/result"
@@ -17,7 +15,6 @@ const (
 	mostFindingsShown  = 30
 	mostEditsShown     = 20
 	mostAnalyzersShown = 40
-	mostWorkloadsShown = 80
 	mostRemarksShown   = 20
 )
 
@@ -107,65 +104,28 @@ func describeAnalyzers(doc *layout.Doc, analyzers []result.AnalyzerResult) {
 	})
 	var rows [][]layout.Text
 	for _, a := range shown {
-		about := layout.Plain(a.File)
-		if a.Subject != nil {
-			about = layout.Join(", managed by ", layout.Plain(a.Subject.String()), layout.Plain(string(a.Reconciler)))
-		}
-		rows = append(rows, []layout.Text{
-			layout.Toned(analyzerTone(a.Status), string(a.Status)),
-			layout.Join(" ", layout.Join(": ", layout.Strong(a.Title), layout.Plain(a.Message)), layout.Code(a.URI), parenthesized(about, layout.Plain(plaintext.List(a.Origins, 3)))),
-		})
+		rows = append(rows, []layout.Text{layout.Toned(analyzerTone(a.Status), string(a.Status)), analyzerText(a)})
 	}
 	doc.Table([]string{"Status", "Result (origin)"}, rows)
 	describeCut(doc, len(rest), "result", tallyText(rest, status))
 }
 
-func parenthesized(parts ...layout.Text) layout.Text {
-	if text := layout.Join("; ", parts...).String(); text != "" {
-		return layout.Dim("(" + text + ")")
-	}
-	return nil
-}
-
-func describeApplications(doc *layout.Doc, apps []result.Application) {
-	type row struct {
-		app string
-		result.Workload
-	}
-	var all []row
-	for _, app := range apps {
-		for _, workload := range app.Workloads {
-			all = append(all, row{app.Name, workload})
+// analyzerText gives a result, and in brackets what it is about, unless it says so itself, and where it comes from.
+func analyzerText(a result.AnalyzerResult) layout.Text {
+	about := a.File
+	if a.Object != nil {
+		if about = a.Object.String(); strings.Contains(a.Title+a.Message, a.Object.Path()) {
+			about = ""
 		}
 	}
-	if len(all) == 0 {
-		return
+	if a.Reconciler != "" {
+		about = strings.TrimPrefix(about+", managed by "+string(a.Reconciler), ", ")
 	}
-	doc.Heading("Applications")
-	shown, rest := pickVaried(all, mostWorkloadsShown, func(r row) int { return r.Health.Rank() }, func(r row) string { return r.Ref.Namespace })
-	slices.SortStableFunc(shown, func(a, b row) int { return strings.Compare(a.Ref.Namespace, b.Ref.Namespace) })
-	var rows [][]layout.Text
-	for _, r := range shown {
-		state := layout.Toned(healthTone(r.Health), r.Status)
-		if r.Health == result.Failing || r.Health == result.Degraded || r.Status == "" && r.Health == result.Healthy {
-			state = layout.Join(": ", healthText(r.Health), layout.Plain(r.Status))
-		}
-		rows = append(rows, []layout.Text{
-			layout.Plain(r.Ref.Namespace), layout.Plain(cmp.Or(r.app, "-")), layout.Plain(r.Ref.Kind + " " + r.Ref.Name), managedByText(r.Management), state,
-		})
+	text := layout.Join(" ", layout.Join(": ", layout.Strong(a.Title), layout.Plain(a.Message)), layout.Code(a.URI))
+	if aside := layout.Join("; ", layout.Plain(about), layout.Plain(plaintext.List(a.Origins, 3))); aside != nil {
+		text = layout.Join(" ", text, layout.Dim("("+aside.String()+")"))
 	}
-	doc.Table([]string{"Namespace", "App", "Workload", "Managed by", "State"}, rows)
-	describeCut(doc, len(rest), "workload", tallyText(rest, func(r row) result.Health { return r.Health }))
-}
-
-func managedByText(m result.Management) layout.Text {
-	switch {
-	case m.Reconciler != "":
-		return layout.Join(" ", layout.Plain(string(m.Reconciler)), layout.Dim("("+string(m.Mode)+")"))
-	case m.Mode == result.Unmanaged:
-		return layout.Dim("nobody")
-	}
-	return layout.Dim("unknown")
+	return text
 }
 
 func problemText(p snapshot.Problem) layout.Text {

@@ -19,13 +19,15 @@ type pageLimits struct {
 	moments int
 	// pages and pageBytes bound the objects whose whole story is told.
 	pages, pageBytes int
+	// reasoned bounds the pages that also give the reasons for each field's fate.
+	reasoned int
 	// logs bounds the Pods whose logs are read.
 	logs int
 	// diffBytes bounds the changed fields of a diff.
 	diffBytes int
 }
 
-var defaultPageLimits = pageLimits{rows: 3000, moments: 40_000, pages: 6000, pageBytes: 12 << 20, logs: 600, diffBytes: 6 << 20}
+var defaultPageLimits = pageLimits{rows: 3000, moments: 40_000, pages: 5000, pageBytes: 12 << 20, reasoned: 1500, logs: 600, diffBytes: 6 << 20}
 
 // mostCauses is how many findings the first screen shows.
 const mostCauses = 5
@@ -80,10 +82,6 @@ func staticContent(r *result.Report, mostRows int) *html.Analysis {
 	page.SpecConflicts = keepRows(&page.Omissions, r.SpecConflicts, mostRows, "spec conflict")
 	page.Problems = keepRows(&page.Omissions, r.Problems, mostRows, "problem")
 	return page
-}
-
-func isUnwell(health result.Health) bool {
-	return health == result.Failing || health == result.Degraded
 }
 
 // keepRows gives the start of a list, and notes what that leaves out.

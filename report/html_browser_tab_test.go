@@ -22,6 +22,7 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 )
 
 // startBrowser starts a headless Chromium that makes no requests of its own.
@@ -141,6 +142,13 @@ func (b tab) click(selector string) {
 func (b tab) press(keys string) {
 	b.t.Helper()
 	b.do(chromedp.KeyEvent(keys))
+}
+
+// search goes to the search box by its key, and types there.
+func (b tab) search(query string) {
+	b.t.Helper()
+	// Unlike a keyboard, chromedp types the slash although the page took the key.
+	b.press("/" + kb.Backspace + query)
 }
 
 // evaluate gives the value of a JavaScript expression as text.

@@ -28,7 +28,7 @@ func TestBrowserOnTheShop(t *testing.T) {
 	})
 	run("search finds an object as it is typed, and Enter opens it", func(b tab) {
 		b.open("").sees("h1", "bundle-edited")
-		b.press("/importer")
+		b.search("importer")
 		b.sees("#search-results [aria-selected=true]", "Deployment orders/importer")
 		b.sees("#search-results", "Findings")
 		b.press(kb.Enter)
@@ -47,7 +47,7 @@ func TestBrowserOnTheShop(t *testing.T) {
 		b.open("#object/Deployment.apps/orders/labeler").sees(".graph .absent", "ConfigMap", "missing")
 	})
 	run("a deep link opens a field with its writer and verdict", func(b tab) {
-		b.open(importerPage+"?field=spec.selector").sees(".inspector", "spec.selector", "rejected", "kwhy explain deployment/importer -n orders --field")
+		b.open(importerPage+"?field=spec.selector").sees(".inspector", "spec.selector", "An edit is refused", "Because", "immutable")
 		b.press(kb.ArrowUp + kb.Enter)
 		b.doesNotSee(".inspector", "spec.selector")
 		b.sees(".line.first .writer", "kubectl")
@@ -119,7 +119,7 @@ func TestBrowserShowsMarkupAsText(t *testing.T) {
 	for _, part := range []string{"h1", ".listing", ".log", "[data-section=events]", ".moments"} {
 		b.sees("#object "+part, `<img src=x onerror=alert(1)>`, `\u202e`)
 	}
-	b.press("/onerror")
+	b.search("onerror")
 	b.sees("#search-results", shown)
 	b.await("document.querySelectorAll('img').length", "0")
 }
@@ -139,7 +139,7 @@ func TestBrowserOnAReportThatLeftThingsOut(t *testing.T) {
 func TestBrowserOnADiff(t *testing.T) {
 	b := newTab(startBrowser(t), t, sampleDiffPage(t)).open("")
 	b.sees("#overview", "1 new error", "It needs a key.")
-	b.press("/debug")
+	b.search("debug")
 	b.sees("#search-results [aria-selected=true]", "second")
 	b.press(kb.Enter)
 	b.sees(".targeted ins", "+ debug")

@@ -18,9 +18,11 @@ import (
 
 const (
 	// pagesInChunk is enough for similar objects to compress well, and few enough to unpack at a click.
-	pagesInChunk = 100
-	mostUsers    = 100
-	mostEvents   = 50
+	pagesInChunk = 50
+	// mostReasonedFields keeps one huge object from taking the room of many.
+	mostReasonedFields = 400
+	mostUsers          = 100
+	mostEvents         = 50
 )
 
 // pageBuilder makes the index of all objects, and the pages of as many as the limits allow.
@@ -33,6 +35,7 @@ type pageBuilder struct {
 
 	objects   []*snapshot.Object
 	positions map[result.Ref]int
+	reasoned  map[int]bool
 	edits     map[result.Ref][]result.Edit
 	logs      map[result.Ref][]html.Log
 }
@@ -66,6 +69,10 @@ func (b *pageBuilder) addTo(ctx context.Context, page *html.Analysis) error {
 		return err
 	}
 	wanted, _ := firstOf(b.byImportance(index), b.limits.pages)
+	b.reasoned = map[int]bool{}
+	for _, position := range wanted[:min(len(wanted), b.limits.reasoned)] {
+		b.reasoned[position] = true
+	}
 	omissions, err := b.readLogs(ctx, wanted, index)
 	if err != nil {
 		return err
@@ -85,6 +92,9 @@ func (b *pageBuilder) addTo(ctx context.Context, page *html.Analysis) error {
 		page.Omissions = append(page.Omissions, fmt.Sprintf("%d of %s have a whole page: first those in findings and manual edits, then workloads and their managers. "+
 			"The others can be searched and show their health, lineage and history, but no YAML. `--only-namespace` makes a report on part of a cluster.",
 			told, plaintext.Count(len(index), "object")))
+	}
+	if told > b.limits.reasoned {
+		page.Omissions = append(page.Omissions, fmt.Sprintf("Every page gives the writer and fate of each field, but only %d give the evidence for it.", b.limits.reasoned))
 	}
 	page.Omissions = append(page.Omissions, omissions...)
 	page.Index = masked(b.masker, index)
@@ -207,7 +217,7 @@ func (b *pageBuilder) chunks(ctx context.Context, groups [][]int) ([]html.Packed
 func (b *pageBuilder) chunk(ctx context.Context, positions []int) (_ html.Packed, err error) {
 	stories := make([]html.Story, len(positions))
 	for i, position := range positions {
-		if stories[i], err = b.story(ctx, b.objects[position]); err != nil {
+		if stories[i], err = b.story(ctx, position); err != nil {
 			return html.Packed{}, err
 		}
 	}
@@ -219,12 +229,19 @@ func (b *pageBuilder) chunk(ctx context.Context, positions []int) (_ html.Packed
 	return html.Pack(chunk)
 }
 
-func (b *pageBuilder) story(ctx context.Context, o *snapshot.Object) (html.Story, error) {
+func (b *pageBuilder) story(ctx context.Context, position int) (html.Story, error) {
+	o := b.objects[position]
 	neighbours, err := b.analysis.Neighbours(ctx, o.Ref)
 	if err != nil {
 		return html.Story{}, err
 	}
 	story := html.Story{Explanation: b.analysis.Explain(o), Management: b.analysis.Management(o), Created: o.Created(), Edits: b.edits[o.Ref]}
+	for _, field := range story.Fields {
+		story.Predicates = append(story.Predicates, field.Outcome.Predicate(field.When))
+	}
+	if b.reasoned[position] && len(story.Fields) <= mostReasonedFields {
+		story.Verdicts = b.analysis.FieldVerdicts(o)
+	}
 	users, more := firstOf(neighbours.Users, mostUsers)
 	story.Neighbours, story.MoreUsers = result.Neighbours{Inputs: neighbours.Inputs, Users: users}, len(more)
 	events := b.analysis.Snapshot().EventsOf(o.Ref)

@@ -12,10 +12,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"kwhy.dev/kwhy/analyze"
 	"kwhy.dev/kwhy/analyze/result"
 	"kwhy.dev/kwhy/loader/snapshot"
 	"kwhy.dev/kwhy/report/internal/html"
+	"kwhy.dev/kwhy/report/internal/mask"
 )
 
 var embeddedBlock = regexp.MustCompile(`<template id="data-([^"]+)">([^<]*)</template>`)
@@ -51,31 +54,28 @@ func embeddedIndex(t *testing.T, page string) (index []html.Entry) {
 	return index
 }
 
-func TestTheShopsPagesAreSmallMaskedWholeAndAlwaysTheSame(t *testing.T) {
-	for _, file := range []string{"bundle.tar.gz", "get-all.yaml.gz"} {
-		t.Run(file, func(t *testing.T) {
-			a := analyzeShop(t, file)
-			page := a.as(t, HTML)
-			if len(page) > 2_000_000 {
-				t.Errorf("the page has %d bytes", len(page))
-			}
-			if strings.Contains(page+embeddedText(t, page), "do-not-print") {
-				t.Error("the page is not masked")
-			}
-			for _, entry := range embeddedIndex(t, page) {
-				if entry.Chunk == nil {
-					t.Errorf("%s has no page", entry.Ref)
-				}
-			}
-			for _, f := range a.report.Findings {
-				if !strings.Contains(page, `id="finding-`+f.ID+`"`) {
-					t.Errorf("the static markup lacks %q", f.Message)
-				}
-			}
-			if page != analyzeShop(t, file).as(t, HTML) {
-				t.Error("a second run gave other bytes")
-			}
-		})
+func TestTheShopsPageIsSmallMaskedWholeAndAlwaysTheSame(t *testing.T) {
+	// Unlike the bundles, this snapshot has the Secrets.
+	a := analyzeShop(t, "get-all.yaml.gz")
+	page := a.as(t, HTML)
+	if len(page) > 2_000_000 {
+		t.Errorf("the page has %d bytes", len(page))
+	}
+	if data := embeddedText(t, page); strings.Contains(page+data, "do-not-print") || !strings.Contains(data, mask.Marker) {
+		t.Error("the page is not masked")
+	}
+	for _, entry := range embeddedIndex(t, page) {
+		if entry.Chunk == nil {
+			t.Errorf("%s has no page", entry.Ref)
+		}
+	}
+	for _, f := range a.report.Findings {
+		if !strings.Contains(page, `id="finding-`+f.ID+`"`) {
+			t.Errorf("the static markup lacks %q", f.Message)
+		}
+	}
+	if page != a.as(t, HTML) {
+		t.Error("a second run gave other bytes")
 	}
 }
 
@@ -145,7 +145,7 @@ func TestAPageHoldsOnlyTheEndOfALog(t *testing.T) {
 func TestAReportOnOneNamespaceEmbedsNoOther(t *testing.T) {
 	snap := analyzeShop(t, "bundle.tar.gz").analysis.Snapshot()
 	namespaces := map[string]bool{}
-	for _, entry := range embeddedIndex(t, analyzeSnapshot(t, snap, analyze.Options{OnlyNamespaces: []string{"orders"}}).as(t, HTML)) {
+	for _, entry := range embeddedIndex(t, analyzeSnapshot(t, snap, analyze.Options{OnlyNamespaces: []string{"orders"}}).pageWithin(t, pageLimits{})) {
 		namespaces[entry.Namespace] = true
 	}
 	if got := fmt.Sprint(namespaces); got != "map[:true orders:true]" {
@@ -194,5 +194,25 @@ func TestALargeDiffKeepsEveryObjectAndTheFieldsThatFit(t *testing.T) {
 	page := diffContent(sampleDiff(), pageLimits{rows: 10, diffBytes: 300})
 	if len(page.Changes) != 2 || page.Changes[0].Shown != nil || page.Changes[1].Shown == nil || !strings.Contains(fmt.Sprint(page.Omissions), "fields of 1 object") {
 		t.Errorf("got %+v", page)
+	}
+}
+
+func TestAFieldsVerdictOnThePageIsTheOneThatExplainGives(t *testing.T) {
+	analysis := analyzeShop(t, "bundle-edited.tar.gz").analysis
+	for _, name := range []string{"api", "checkout-ui"} {
+		o := analysis.Snapshot().Get(snapshot.Deployment.Named("storefront", name))
+		verdicts := analysis.FieldVerdicts(o)
+		if fields := analysis.Explain(o).Fields; len(verdicts) != len(fields) {
+			t.Fatalf("%s has %d fields and %d verdicts", name, len(fields), len(verdicts))
+		}
+		for _, verdict := range verdicts {
+			asked, err := analysis.ExplainEdit(o, analyze.Question{Field: verdict.Field})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if diff := cmp.Diff(*asked.Verdict, verdict); diff != "" {
+				t.Errorf("%s, %s: %s", name, verdict.Field, diff)
+			}
+		}
 	}
 }

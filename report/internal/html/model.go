@@ -109,6 +109,10 @@ type Page struct {
 // Story is the part of a page that comes from the analysis.
 type Story struct {
 	*result.Explanation
+	// Predicates completes "An edit ..." for each of the fields.
+	Predicates []string `json:"predicates"`
+	// Verdicts has the reasons for the fates of the fields, unless they were left out.
+	Verdicts   []result.Verdict  `json:"verdicts"`
 	Management result.Management `json:"management"`
 	Created    time.Time         `json:"created,omitzero"`
 	Neighbours result.Neighbours `json:"neighbours"`

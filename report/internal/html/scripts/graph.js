@@ -24,23 +24,25 @@ function chainAbove(entry, page) {
     add({ ref: link, relation: `owns${doubt}`, state: link.missing && link.state });
   }
   for (const link of page.manager_chain) {
-    add({ ref: link.ref, relation: `${link.reconciler ?? 'manages'}, ${link.mode}`, state: link.missing && 'not in the snapshot' });
+    add({ ref: link.ref, relation: link.parent ? 'is the hook\'s parent' : `${link.reconciler ?? 'manages'}, ${link.mode}`, state: link.missing && 'not in the snapshot' });
   }
   return chain;
 }
 
+const absence = link => link.state !== 'present' && (link.optional && link.state === 'missing' ? 'absent, optional' : link.state);
+
 const unwellFirst = entries => [...entries].sort((a, b) => isUnwell(b.health) - isUnwell(a.health) || b.children.length - a.children.length);
 
-function columnsBelow(entry, page) {
-  const linked = links => (links ?? []).map(link => ({ ref: link.ref, relation: link.labels.join(', '), state: link.state !== 'present' && link.state }))
+function columnsBelow(entry, page, chain) {
+  const linked = links => (links ?? []).map(link => ({ ref: link.ref, relation: link.labels.join(', '), state: absence(link) }))
     .sort((a, b) => (b.state === 'missing') - (a.state === 'missing'));
-  const manages = new Set(entry.manages.map(keyOf));
-  const unmanaged = nodes => nodes.filter(node => !manages.has(keyOf(node.ref)));
+  const drawn = new Set([...entry.manages, ...chain.map(node => node.ref)].map(keyOf));
+  const others = nodes => nodes.filter(node => !drawn.has(keyOf(node.ref)));
   return [
     { title: 'Owns', nodes: unwellFirst(entry.children).flatMap(child => [{ ref: child }, ...unwellFirst(child.children).map(ref => ({ ref, depth: 1 }))]) },
     { title: 'Manages', nodes: unwellFirst(entry.manages).map(ref => ({ ref })) },
-    { title: 'Needs', nodes: unmanaged(linked(page?.neighbours.inputs)) },
-    { title: 'Used by', nodes: unmanaged(linked(page?.neighbours.users)), more: page?.more_users },
+    { title: 'Needs', nodes: others(linked(page?.neighbours.inputs)) },
+    { title: 'Used by', nodes: others(linked(page?.neighbours.users)), more: page?.more_users },
   ].filter(column => column.nodes.length > 0);
 }
 
@@ -53,7 +55,7 @@ function drawNode(node, x, y, width, around) {
   const stateText = state && `${stateSigns[state] ?? '?'} ${state.replace('-', ' ')}`;
   const label = [`${node.ref.kind} ${pathOf(node.ref)}`, state, entry?.status, node.relation].filter(isGiven).join(', ');
   const isLink = entry && entry !== around;
-  const classes = [`is-${state.replaceAll(' ', '-')}`, node.state && 'absent', entry === around && 'self'].filter(Boolean).join(' ');
+  const classes = [`is-${state.replace(/\W+/g, '-')}`, node.state && 'absent', entry === around && 'self'].filter(Boolean).join(' ');
   return svg(isLink ? 'a' : 'g', { href: isLink && address(entry), class: classes, 'aria-label': label },
     svg('title', {}, label),
     svg('rect', { x, y, width, height: grid.height, rx: 7 }),
@@ -85,10 +87,10 @@ function drawColumn(shapes, column, x, y, around, expand) {
 
 function drawGraph(entry, chain, columns, room, expand) {
   const pitch = grid.indent + grid.width + grid.between;
-  const sideBySide = Math.min(columns.length, 3) * pitch * 0.85 <= room;
-  const width = Math.max(sideBySide ? columns.length * pitch - grid.between : 0, grid.indent + grid.width);
-  const left = (width - grid.width + grid.indent) / 2;
-  const spine = left + (columns.length > 1 && sideBySide ? grid.width / 2 : 24);
+  const sideBySide = columns.length > 1 && Math.min(columns.length, 3) * pitch * 0.85 <= room;
+  const width = sideBySide ? columns.length * pitch - grid.between : 2 * grid.indent + grid.width;
+  const left = sideBySide ? (width - grid.width) / 2 : 0;
+  const spine = sideBySide ? width / 2 : grid.indent;
   const shapes = [];
   let y = 0;
   for (const node of [...chain].reverse()) {
@@ -98,19 +100,21 @@ function drawGraph(entry, chain, columns, room, expand) {
     shapes.push(svg('text', { x: spine + 10, y: y - grid.rise / 2 + 4 }, shortened(node.relation, 36)));
   }
   shapes.push(drawNode({ ref: entry }, left, y, grid.width, entry));
-  const bus = y + grid.height + 16;
-  let bottom = y + grid.height;
+  const foot = y + grid.height;
+  const bus = sideBySide ? foot + 16 : foot;
+  let bottom = foot;
   columns.forEach((column, i) => {
-    const x = sideBySide ? i * pitch : 0;
-    const top = sideBySide || i === 0 ? bus : bottom;
-    shapes.push(svg('path', { d: `M${spine} ${bus - 16}V${bus}H${x}V${top}` }));
+    const x = sideBySide ? i * pitch : spine;
+    const top = sideBySide ? bus : bottom;
+    shapes.push(svg('path', { d: `M${spine} ${foot}V${bus}H${x}V${top}` }));
     bottom = Math.max(bottom, drawColumn(shapes, column, x, top, entry, expand));
   });
   return svg('svg', { width, height: bottom, viewBox: `0 0 ${width} ${bottom}`, role: 'group', 'aria-label': 'Lineage graph' }, shapes);
 }
 
 function lineageGraph(entry, page) {
-  const [chain, columns] = [chainAbove(entry, page), columnsBelow(entry, page)];
+  const chain = chainAbove(entry, page);
+  const columns = columnsBelow(entry, page, chain);
   const holder = el('div', { class: 'graph' });
   const room = innerWidth > 1050 ? (innerWidth - 280) * 0.65 : innerWidth > 760 ? innerWidth - 280 : innerWidth - 50;
   const expand = event => {

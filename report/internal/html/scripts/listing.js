@@ -1,30 +1,40 @@
 // An object's YAML, with each field's writer and the fate of an edit in the margin.
 
 const writersOf = field => field.managers.join(', ');
-const marginOf = field => field && [writersOf(field), field.outcome, field.reconciler].join('\n');
+const causeOf = field => (field.outcome === 'rejected' ? 'API server' : field.outcome === 'kept' && field.origin === 'defaulted' ? 'a default' : field.reconciler);
+const marginOf = field => field && [writersOf(field), field.outcome, causeOf(field)].join('\n');
 const isUnder = (path, above) => path === above || path.startsWith(`${above}.`) || path.startsWith(`${above}[`);
 
+// longestBookkeeping is where a value that nobody edits, such as the last applied configuration, is folded.
+const longestBookkeeping = 160;
+
 function codeCell(line, extra) {
-  const cell = el('span', { class: 'code' }, el('span', { class: 'key' }, line.k), line.v, extra);
+  const folds = !line.f && line.v?.length > longestBookkeeping && line.v.startsWith('{');
+  const value = folds ? el('details', {}, el('summary', {}, `${line.v.slice(0, 48)}…`), line.v) : line.v;
+  const cell = el('span', { class: 'code' }, el('span', { class: 'key' }, line.k), value, extra);
   cell.style.setProperty('--hang', `${Math.min((line.k ?? '').match(/^[ -]*/)[0].length + 2, 24)}ch`);
   return cell;
 }
 
-function inspector(entry, field, edit) {
+function inspector(entry, { field, edit, predicate, verdict }) {
   return el('div', { class: `inspector is-${field.outcome}` },
     el('span', { class: 'path' }, field.path),
+    el('p', { class: 'ruling' }, badge(field.outcome), ' ', prose(`An edit ${predicate}.`), verdict && dim(` ${capitalized(verdict.confidence)} confidence.`)),
     facts([
-      ['An edit', [badge(field.outcome), ' ', outcomes[field.outcome]?.[0]]],
-      ['Reconciler', field.reconciler ?? 'nobody'],
-      ['Written by', writersOf(field) || 'nobody on record'],
-      ['Edited by hand', edit && [`with ${edit.manager} `, timeText(edit.time)]],
-      ['Full verdict', command(explainCommand(entry, field.path))],
+      ['Reconciler', [field.reconciler ?? 'nobody', verdict?.source && [', told by ', refLink(verdict.source)]]],
+      ['Written by', [writersOf(field) || 'nobody on record', edit && `, by hand${edit.time ? ` at ${timeText(edit.time)}` : ''}`, origins[field.origin] && dim(` (${origins[field.origin]})`)]],
+      ['Because', verdict && list('remarks', verdict.evidence.map(prose))],
+      ['To make it last', prose(verdict?.change_instead)],
+      ['To pause it', verdict?.pause && command(verdict.pause)],
+      ['To be sure', prose(verdict?.collect)],
+      ['For the reasons', !verdict && command(explainCommand(entry, field.path))],
     ]));
 }
 
 // listingRows gives a row for each line. The margin is written out only where it differs from the line above.
 function listingRows(page) {
   const statusWriters = [...new Set(page.write_managers.filter(writer => writer.subresource === 'status').map(writer => writer.manager))];
+  const verdicts = new Map(page.verdicts.map(verdict => [verdict.field, verdict]));
   let above;
   return page.yaml.lines.map(line => {
     const field = page.fields[line.f - 1];
@@ -36,9 +46,9 @@ function listingRows(page) {
     const writer = first ? writersOf(field) || '–' : isStatus && statusWriters.join(', ');
     const node = el('div', { class: ['line', field && `marked is-${field.outcome}`, (first || isStatus) && 'first', edit && 'by-hand'].filter(Boolean).join(' ') },
       el('span', { class: 'writer', title: writer }, writer),
-      el('span', { class: 'fate' }, first && [el('b', {}, field.outcome), field.reconciler && el('span', { class: 'by' }, ` · ${field.reconciler}`)], isStatus && 'observed state'),
+      el('span', { class: 'fate' }, first && [el('b', {}, field.outcome), causeOf(field) && el('span', { class: 'by' }, ` · ${causeOf(field)}`)], isStatus && 'observed state'),
       codeCell(line, flagged && badge('edit', 'edited by hand')));
-    above = { line, field, edit, node, opens: field && !line.p && !continues };
+    above = { line, field, edit, node, predicate: page.predicates[line.f - 1], verdict: verdicts.get(field?.path), opens: field && !line.p && !continues };
     return above;
   });
 }
@@ -68,7 +78,7 @@ function makeInspectable(entry, rows, wanted) {
     const wasOpen = open?.row === row;
     open?.panel.remove();
     open?.row.node.setAttribute('aria-expanded', 'false');
-    open = wasOpen ? undefined : { row, panel: inspector(entry, row.field, row.edit) };
+    open = wasOpen ? undefined : { row, panel: inspector(entry, row) };
     row.node.setAttribute('aria-expanded', !wasOpen);
     if (open) row.node.after(open.panel);
   }
@@ -103,11 +113,12 @@ function makeInspectable(entry, rows, wanted) {
 
 function yamlCard(entry, page, wantedField) {
   const rows = listingRows(page);
-  makeInspectable(entry, rows, wantedField);
   const text = page.yaml.lines.map(line => `${line.k ?? ''}${line.v ?? ''}\n`).join('');
-  const heading = el('div', { class: 'line heading' }, el('span', { class: 'writer' }, 'Written by'), el('span', { class: 'fate' }, 'If edited'), el('span', { class: 'code' }, 'Select a line for its verdict'));
+  const heading = el('div', { class: 'line heading' }, el('span', { class: 'writer' }, 'Written by'), el('span', { class: 'fate' }, 'If edited'), el('span', { class: 'code' }, 'Select a line for the reasons'));
+  const listing = el('div', { class: 'listing' }, heading, rows.map(row => row.node));
+  makeInspectable(entry, rows, wantedField);
   return card('Which lines are safe to edit', copyButton('Copy YAML', text),
     legend(page, rows),
-    el('div', { class: 'listing' }, heading, rows.map(row => row.node)),
+    listing,
     page.yaml.cut && note('This object is too long to be shown whole. ', el('code', {}, 'kwhy get -o yaml'), ' prints all of it.'));
 }

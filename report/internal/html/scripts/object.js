@@ -37,16 +37,18 @@ function leftOutCard(entry) {
 async function objectSections(entry, page, parameters) {
   const lineage = card('Lineage', null, lineageGraph(entry, page));
   if (!page) return { Summary: [leftOutCard(entry), findingsAbout(entry)], Lineage: lineage, History: await historyCard(entry) };
+  const actions = actionsCard(page);
   return {
-    Summary: [verdictCard(page), findingsAbout(entry)],
-    Lineage: el('div', { class: 'columns' }, lineage, el('div', {}, actionsCard(page), aboutCard(page))),
+    Summary: [verdictCard(entry, page), findingsAbout(entry)],
+    Lineage: el('div', { class: 'columns' }, lineage, actions || aboutCard(page)),
     YAML: yamlCard(entry, page, parameters.field),
     Logs: await logsCard(entry),
     Events: eventsCard(page),
     History: await historyCard(entry, page),
     Managers: managerCards(page),
-    Configuration: configurationCards(entry, page),
+    Configuration: configurationCards(page),
     Access: accessCard(page),
+    About: actions && aboutCard(page),
   };
 }
 

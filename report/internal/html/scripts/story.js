@@ -2,12 +2,13 @@
 
 const mostHistory = 25;
 
-function verdictCard(page) {
+function verdictCard(entry, page) {
   const { outcome, reason, manual_edit_revert: risk } = page.risk;
   const { reconciler, mode, source, source_of_truth: truth } = page.management;
   return el('section', { class: `card verdict is-${outcome}` },
     el('div', {}, el('h2', {}, (outcomes[outcome] ?? outcomes.unknown)[1]), el('p', {}, prose(reason)),
-      page.fields.some(field => field.outcome !== outcome && field.outcome !== 'rejected') && el('p', { class: 'dim small' }, 'Some fields fare differently: see the YAML below.')),
+      page.fields.some(field => field.outcome !== outcome && field.outcome !== 'rejected') && el('p', { class: 'dim small' }, 'Some fields fare differently: ',
+        el('a', { href: address(entry, { section: 'yaml' }) }, 'see which lines are safe to edit'), '.')),
     facts([
       ['Reconciler', [reconciler ?? (mode === 'unmanaged' ? 'nobody' : ''), ' ', badge(mode)]],
       ['Told by', source && refLink(source)],
@@ -39,7 +40,7 @@ function actionsCard(page) {
 }
 
 function managerCards(page) {
-  const truthText = truth => Object.entries(truth).map(([part, value]) => `${part} ${value}`).join(', ');
+  const truthText = truth => Object.entries(truth).map(([part, value]) => (part === 'others' ? `or ${value.join('; or ')}` : `${part} ${value}`)).join(', ');
   const sourced = page.manager_chain.filter(link => truthText(link.source_of_truth));
   return [
     page.likely_reconcilers.length > 0 && card('Who reconciles it, and how that is known', null, list('rows', page.likely_reconcilers.map(one => [
@@ -55,14 +56,14 @@ function managerCards(page) {
 
 const valueText = value => el('pre', { class: 'value' }, typeof value === 'string' ? value : JSON.stringify(value));
 
-function configurationCards(entry, page) {
+function configurationCards(page) {
   const inputRow = input => [
-    refLink({ kind: input.kind, namespace: input.namespace ?? entry.namespace, name: input.name }),
+    refLink(page.neighbours.inputs.map(link => link.ref).find(ref => ref.kind === input.kind && ref.name === input.name) ?? input),
     input.key, input.source, [badge(input.state), input.optional && dim(' optional')],
   ];
   const settingRow = setting => [
-    el('span', { class: 'path' }, setting.path), valueText(setting.value),
-    [setting.from, setting.shadowed.map(weaker => el('div', { class: 'dim' }, `overrides ${weaker.from}:`, valueText(weaker.value)))],
+    [el('div', { class: 'path' }, setting.path), dim(setting.product)], valueText(setting.value),
+    [setting.source ? refLink(setting.source) : setting.from, setting.shadowed.map(weaker => el('div', { class: 'dim' }, `overrides ${weaker.from}:`, valueText(weaker.value)))],
   ];
   return [
     page.desired_state_inputs.length > 0 && card('Inputs', null, table(['Input', 'Key', 'Used as', 'State'], page.desired_state_inputs.map(inputRow))),

@@ -1,7 +1,7 @@
 // The timeline: a chart of when things happened, and the list of them.
 
 const barCount = 60;
-const series = { trouble: 'failures and warnings', change: 'changes', other: 'other events' };
+const series = { trouble: 'failures and warnings', change: 'changes', other: 'normal events' };
 
 const isChange = moment => moment.type !== 'event' && moment.type !== 'failure';
 const seriesOf = moment => (moment.warning || moment.type === 'failure' ? 'trouble' : isChange(moment) ? 'change' : 'other');
@@ -16,7 +16,7 @@ function momentRow(moment) {
     el('time', { datetime: moment.time }, clockText(moment.at)),
     warns ? badge('warning') : badge(moment.type),
     refLink(moment.object),
-    el('span', {}, prose(moment.message), seriesOf(moment) === 'trouble' && el('a', { class: 'before', href: before }, 'What changed before?')));
+    el('span', {}, prose(moment.message), seriesOf(moment) === 'trouble' && [' ', el('a', { class: 'before', href: before }, 'What changed before?')]));
 }
 
 function momentList(moments) {
@@ -52,10 +52,15 @@ function chart(moments, state) {
     el('div', { class: 'axis spread' }, el('span', {}, timeText(first)), el('span', {}, key), el('span', {}, timeText(moments[0].at))));
 }
 
+const notice = (text, action, state) => el('p', { class: 'notice' }, text, ' ', el('a', { href: address('timeline', state) }, action));
+
 function rangeNotice(since, until, state) {
   const range = [since && `from ${timeText(since)}`, until && `up to ${timeText(until)}`].filter(Boolean).join(' ');
-  return range && el('p', { class: 'card empty' }, `Showing only the time ${range}. `, el('a', { href: address('timeline', { ...state, since: '', until: '' }) }, 'Show all times'));
+  return range && notice(`Showing only the time ${range}.`, 'Show all times', { ...state, since: '', until: '' });
 }
+
+// namespacesOf gives a manager's namespace and those that it deploys to, so that a sync is found where it had its effect.
+const namespacesOf = entry => entry && (entry.namespaces ??= [...new Set([entry, ...entry.manages].map(one => one.namespace))]);
 
 async function timelineList(view) {
   const holder = view.appendChild(el('div'));
@@ -64,7 +69,7 @@ async function timelineList(view) {
     facets: {
       type: isChange(moment) ? ['change', moment.type] : moment.type,
       severity: seriesOf(moment) === 'trouble' ? 'warning' : 'normal',
-      namespace: moment.object.namespace,
+      namespace: namespacesOf(entryOf(moment.object)) ?? moment.object.namespace,
       kind: moment.object.kind,
       reconciler: entryOf(moment.subject)?.reconciler,
     },
@@ -72,10 +77,15 @@ async function timelineList(view) {
   }));
   const draw = (matching, limit, state) => {
     const [since, until] = [Date.parse(state.since), Date.parse(state.until)];
-    const moments = matching.map(item => item.moment).filter(moment => !(moment.at < since || moment.at > until));
+    const inRange = matching.map(item => item.moment).filter(moment => !(moment.at < since || moment.at > until));
+    const notable = inRange.filter(moment => seriesOf(moment) !== 'other');
+    const moments = state.events === 'all' || state.q || state.type || notable.length === 0 ? inRange : notable;
+    const hidden = inRange.length - moments.length;
     holder.replaceChildren(el('div', {},
+      inRange.length > 0 && chart(inRange, state),
       rangeNotice(since, until, state),
-      moments.length > 0 && [chart(moments, state), el('div', { class: 'card' }, momentList(moments.slice(0, limit)))],
+      hidden > 0 && notice(`Showing changes, failures and warnings, without ${count(hidden, 'normal event')}.`, 'Show all', { ...state, events: 'all' }),
+      moments.length > 0 && el('div', { class: 'card' }, momentList(moments.slice(0, limit))),
       items.length === 0 && el('p', { class: 'card empty' }, 'The snapshot records nothing with a time.')));
     return moments.length;
   };

@@ -10,6 +10,8 @@ const outcomes = {
   kept: ['stays, through a redeploy too', 'A manual edit is kept'],
 };
 
+const origins = { declared: 'the source declares it', defaulted: 'a default, which the source leaves out', added: 'the source does not declare it' };
+
 const count = (n, noun) => `${n.toLocaleString('en')} ${noun}${n === 1 ? '' : 's'}`;
 const capitalized = word => word[0].toUpperCase() + word.slice(1);
 const isUnwell = health => health === 'failing' || health === 'degraded';
