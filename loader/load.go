@@ -98,7 +98,7 @@ func withoutWrappers(parts []*part, name string) []*part {
 	}
 	for _, p := range parts {
 		if host := kept[0]; isWrapper(p) && p != host {
-			host.Skipped += len(p.tree.files)
+			host.Skipped += p.Skipped + len(p.tree.files)
 			host.contents.Problems = append(host.contents.Problems, p.contents.Problems...)
 			host.Truncated = host.Truncated || p.Truncated && p == parts[0]
 		}

@@ -50,7 +50,7 @@ func (l *loading) loosePart(source *source, result *scan.Result) *part {
 		}
 		t.Objects = append(t.Objects, file.Content.Objects...)
 	}
-	return &part{Source: snapshot.Source{Name: name, Layout: layoutManifests, Store: t.store}, tree: t}
+	return &part{Source: snapshot.Source{Name: name, Layout: layoutManifests, Skipped: result.Litter, Store: t.store}, tree: t}
 }
 
 // isListing tells saved kubectl output, which no renderer needs, from a manifest that was exported from a cluster.

@@ -3,12 +3,14 @@ package main
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"kwhy.dev/kwhy/analyze"
 	"kwhy.dev/kwhy/internal/pipeline"
 	"kwhy.dev/kwhy/loader"
 )
@@ -21,7 +23,8 @@ func addLimitFlags(flags *pflag.FlagSet, settings *pipeline.Settings) {
 	flags.Var(countFlag{&limits.ArchiveDepth, defaults.ArchiveDepth}, "max-archive-depth", "deepest nesting of archives")
 	flags.Var(countFlag{&limits.DocumentDepth, defaults.DocumentDepth}, "max-document-depth", "deepest nesting of maps and lists in a document")
 	flags.Var(sizeFlag{&limits.AliasBytes, defaults.AliasBytes}, "max-alias-size", "most that YAML aliases may add to one document")
-	flags.Uint64Var(&settings.Rules.CELCostLimit, "max-cel-cost", 0, "most that one CEL expression may `cost` on one object (default 2000000)")
+	flags.Uint64Var(&settings.Rules.CELCostLimit, "max-cel-cost", 0,
+		fmt.Sprintf("most that one CEL expression may `cost` on one object (default %d)", analyze.DefaultCELCostLimit))
 }
 
 // sizeFlag is a limit in bytes. Its value stays zero until it is set, which stands for the default.

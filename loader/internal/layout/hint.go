@@ -1,9 +1,12 @@
 package layout
 
 import (
+	"path"
+	"slices"
 	"strings"
 
 	"kwhy.dev/kwhy/loader/internal/manifest"
+	"kwhy.dev/kwhy/loader/snapshot"
 )
 
 // Hint is what a path alone says of a file. An archive is read in one pass, before its layout is known.
@@ -23,13 +26,26 @@ func HintFor(name string) Hint {
 	if below := belowResources(segments); below != nil {
 		return bundleHint(below)
 	}
-	last := fromEnd(segments, 1)
-	isProbeOrRelease := func(dir string) bool { return dir == "secrets" || dir == "configmaps" || dir == "helm" }
-	switch {
-	case last == "version.yaml" || last == "metadata.yaml" || last == "cluster_version.json":
-		return Hint{Record: true}
-	case strings.HasSuffix(last, ".json"):
-		return Hint{Record: fromEnd(segments, 2) == "helm" || isProbeOrRelease(fromEnd(segments, 3)) || isProbeOrRelease(fromEnd(segments, 4))}
+	hint := Hint{Record: mayBeRecord(segments)}
+	if plural, isData := stem(fromEnd(segments, 1)); isData && fromEnd(segments, 2) == earlyKitGroup {
+		hint.Type = typeOf(earlyKitKind(plural))
+	} else if isData {
+		hint.Type = typeOf(dumpKinds[plural])
 	}
-	return Hint{}
+	return hint
+}
+
+func mayBeRecord(segments []string) bool {
+	last := fromEnd(segments, 1)
+	if last == "version.yaml" || last == "metadata.yaml" || last == "cluster_version.json" {
+		return true
+	}
+	holdsRecords := func(dir string) bool { return dir == "secrets" || dir == "configmaps" || dir == "helm" }
+	return strings.HasSuffix(last, ".json") && slices.ContainsFunc(segments[max(0, len(segments)-4):len(segments)-1], holdsRecords)
+}
+
+// typeOf gives the type of a built-in kind, and no type for any other.
+func typeOf(kind snapshot.GroupKind) manifest.Type {
+	known, _ := snapshot.KnownKind(kind)
+	return manifest.Type{APIVersion: path.Join(known.Group, known.Version), Kind: known.Kind}
 }

@@ -1,12 +1,10 @@
 package layout
 
 import (
-	"path"
 	"slices"
 	"strings"
 
 	"kwhy.dev/kwhy/loader/internal/coverage"
-	"kwhy.dev/kwhy/loader/internal/manifest"
 	"kwhy.dev/kwhy/loader/snapshot"
 )
 
@@ -105,8 +103,7 @@ func errorsFile(below []string) (collection string, ok bool) {
 
 func bundleHint(below []string) Hint {
 	if kind, _, ok := builtInFile(below); ok {
-		known, _ := snapshot.KnownKind(kind)
-		return Hint{Objects: true, Type: manifest.Type{APIVersion: path.Join(kind.Group, known.Version), Kind: kind.Kind}}
+		return Hint{Objects: true, Type: typeOf(kind)}
 	}
 	if _, _, ok := customFile(below); ok {
 		return Hint{Objects: true, Twin: !strings.HasSuffix(below[len(below)-1], ".json")}

@@ -3,10 +3,12 @@ package manifest
 import (
 	"bytes"
 	"context"
+	"errors"
 	"strings"
 
 	"kwhy.dev/kwhy/internal/yamltext"
 	"kwhy.dev/kwhy/loader/internal/limit"
+	"kwhy.dev/kwhy/loader/internal/yamljson"
 	"kwhy.dev/kwhy/loader/snapshot"
 )
 
@@ -18,10 +20,18 @@ type piece struct {
 }
 
 type fault struct {
+	// line is where the fault is, or for YAML where the text starts.
 	line  int
 	cause error
 	// text is the broken piece.
 	text []byte
+}
+
+func (f *fault) exactLine() int {
+	if syntax, ok := errors.AsType[*yamljson.SyntaxError](f.cause); ok {
+		return f.line + syntax.Line() - 1
+	}
+	return f.line
 }
 
 // document is a parsed document. If it is listed, its items were read one by one and are left out of its value,

@@ -3,7 +3,6 @@ package manifest
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -25,7 +24,7 @@ func (t Type) GroupKind() snapshot.GroupKind {
 type Options struct {
 	// File goes into every origin and problem.
 	File string
-	// Expect is the type that the file's path implies. Items that state none get it.
+	// Expect is the type that the file's path implies. Captured items that state none get it.
 	Expect Type
 	// Strict says that the file holds objects, so that anything else is a problem.
 	Strict bool
@@ -59,10 +58,10 @@ type List struct {
 // Read parses a file in any encoding. Once ctx is done its result is incomplete.
 func Read(ctx context.Context, content []byte, options Options) File {
 	r, text := reader{Options: options}, yamltext.Decode(content)
-	if !options.Strict && !options.Named && !mentionsType(text) {
+	if options.Expect.Kind == "" && !options.Strict && !options.Named && !mentionsType(text) {
 		return File{}
 	}
-	for _, doc := range (parser{ctx, options.Limits}).documents(text) {
+	for _, doc := range (parser{ctx, options.Limits}).documents(r.withoutChatter(text)) {
 		r.document(doc)
 	}
 	if r.file.IsManifest() || options.Strict || options.Named {
@@ -96,6 +95,9 @@ func (r *reader) document(doc document) {
 		r.fault(doc.piece, Type{}, false)
 	case isListKind(kind) && !doc.value.Get("metadata", "name").Exists():
 		r.emptyList(doc)
+	case r.Strict && kind == "" && (doc.value.IsNull() || doc.value.Get("items").IsNull()):
+		// This is how Go writes an empty list that has no type.
+		r.list(doc)
 	default:
 		doc.value = doc.whole()
 		if o := r.object(doc.piece, Type{}, false); o != nil {
@@ -173,8 +175,12 @@ func (r *reader) object(p piece, implied Type, certain bool) *snapshot.Object {
 	origin := snapshot.Origin{File: r.File, Line: p.line}
 	o, err := snapshot.NewObject(p.value, origin)
 	if err != nil {
-		if !certain {
+		switch {
+		case certain:
+		case r.Strict || p.value.Get("metadata", "uid").Exists():
 			implied = r.Expect
+		default:
+			implied = Type{}
 		}
 		p.value = completed(p.value, implied, r.File)
 		o, err = snapshot.NewObject(p.value, origin)
@@ -193,14 +199,11 @@ func (r *reader) object(p piece, implied Type, certain bool) *snapshot.Object {
 }
 
 func (r *reader) fault(p piece, implied Type, certain bool) {
-	line := max(p.fault.line, p.line)
+	line := max(p.fault.exactLine(), p.line)
 	if limit.Exceeded(p.fault.cause) {
 		if r.file.Refusal == nil {
 			r.file.Refusal = fmt.Errorf("line %d: %w", line, p.fault.cause)
 		}
-		return
-	}
-	if errors.Is(p.fault.cause, context.Canceled) {
 		return
 	}
 	seems := identify(p.fault.text, implied)

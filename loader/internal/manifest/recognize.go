@@ -38,7 +38,7 @@ func MayHoldObjects(head []byte) bool {
 // toolGroups are the API groups of files that configure a tool, and are never sent to a cluster.
 var toolGroups = []string{
 	"audit.k8s.io", "backstage.io", "config.kubernetes.io", "ctlptl.dev", "eksctl.io", "k3d.io",
-	"kind.x-k8s.io", "kpt.dev", "kubeadm.k8s.io", "kwhy.dev", "meta.k8s.io", "skaffold", "cli.kyverno.io",
+	"kind.x-k8s.io", "kpt.dev", "kubeadm.k8s.io", "meta.k8s.io", "skaffold", "cli.kyverno.io",
 	"test.gatekeeper.sh", "kuttl.dev", "chainsaw.kyverno.io", "client.authentication.k8s.io", "viaduct.ai",
 }
 

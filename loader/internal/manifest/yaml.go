@@ -66,11 +66,7 @@ func (p parser) yamlDocument(part yamltext.Document) document {
 func (p parser) yamlPiece(part yamltext.Document) (_ piece, itemLines []int) {
 	converted, err := p.convertRedacted(part.Text)
 	if err != nil {
-		broken := &fault{cause: err, text: part.Text}
-		if syntax, ok := errors.AsType[*yamljson.SyntaxError](err); ok && syntax.Line > 0 {
-			broken.line = part.Line + syntax.Line - 1
-		}
-		return piece{line: part.ContentLine(), fault: broken}, nil
+		return piece{line: part.ContentLine(), fault: &fault{line: part.Line, cause: err, text: part.Text}}, nil
 	}
 	for i := range converted.ItemLines {
 		converted.ItemLines[i] += part.Line - 1

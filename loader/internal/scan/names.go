@@ -36,5 +36,5 @@ func isLitter(name string) bool {
 // isArchive leaves out the packaged dependencies of a chart, which belong to it.
 func isArchive(name string, exists func(name string) bool) bool {
 	dir := path.Dir(name)
-	return hasExtension(name, archiveExtensions) && !isLitter(name) && (path.Base(dir) != "charts" || !exists(path.Join(dir, "../Chart.yaml")))
+	return hasExtension(name, archiveExtensions) && (path.Base(dir) != "charts" || !exists(path.Join(dir, "../Chart.yaml")))
 }

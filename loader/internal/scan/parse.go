@@ -29,6 +29,8 @@ type parsers struct {
 type job struct {
 	file    *layout.File
 	content []byte
+	// cut is why the content is only the start of the file, if it is.
+	cut     error
 	options manifest.Options
 	record  bool
 }
@@ -51,13 +53,12 @@ func startParsers(ctx context.Context, counted func(objects int)) *parsers {
 func (j job) weight() int64 { return int64(min(len(j.content), bytesInFlight)) }
 
 func (j job) run(ctx context.Context) {
-	lost := j.file.Content.Problems
 	if j.record {
 		j.file.Record = manifest.Value(ctx, j.content, j.options.Limits)
 	}
 	j.file.Content = manifest.Read(ctx, j.content, j.options)
-	if len(lost) > 0 {
-		j.file.Content.Cut(lost[0])
+	if j.cut != nil {
+		j.file.Content.Cut(readProblem(j.file.Path, j.cut))
 	}
 }
 

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,7 +34,6 @@ type pass struct {
 
 // read hands a file to the parsers, unless its start shows that it should be left.
 func (p pass) read(ctx context.Context, f *file, content io.Reader) error {
-	hint, size := layout.HintFor(f.Path), f.unpackedSize
 	if _, compressed := extensions(f.Path); compressed && !f.sole {
 		stream, err := volume.Decompress(ctx, content, p.Limits)
 		if err != nil {
@@ -42,47 +42,48 @@ func (p pass) read(ctx context.Context, f *file, content io.Reader) error {
 		defer stream.Close()
 		content = stream
 	}
-	isData := hasExtension(f.Path, dataExtensions)
-	mayHoldLogs := false
-	if !hint.Objects && (f.sole || !isData || size > largeFile || size == volume.UnknownSize) {
+	hint, mayHoldLogs := layout.HintFor(f.Path), false
+	large := f.unpackedSize > largeFile
+	if !hint.Objects && (f.sole || !f.isData || large || f.unpackedSize == volume.UnknownSize) {
 		buffered := bufio.NewReaderSize(&sticky{content: content}, headSize)
 		head, _ := buffered.Peek(headSize)
 		content, mayHoldLogs = buffered, layout.MayHoldLogs(head)
 		switch {
 		case f.sole:
-		case p.first && size > largeFile && !manifest.StartsAsList(head):
+		case large && p.first && !manifest.StartsAsList(head):
+			// It is left Unread, in case it lies in a capture.
 			return nil
-		case !isData && !manifest.StartsAsObject(head), size > largeFile && !manifest.MayHoldObjects(head):
+		case !f.isData && !manifest.StartsAsObject(head), large && !manifest.MayHoldObjects(head):
 			f.Unread = false
 			return nil
 		}
 	}
 	text, err := p.slurp(f, content, mayHoldLogs)
-	if errors.Is(err, errMeasured) {
+	switch {
+	case errors.Is(err, errMeasured):
 		return nil
+	case limit.Exceeded(err):
+		return f.fail(err)
 	}
-	if f.Unread = false; err != nil {
-		if err := f.fail(err); err != nil || ctx.Err() != nil || f.Content.Refusal != nil {
-			return err
-		}
-	}
-	options := manifest.Options{File: f.Path, Expect: hint.Type, Strict: hint.Objects, Named: f.sole && (isData || f.Path == Stdin), Limits: p.Limits}
-	return p.submit(ctx, job{file: &f.File, content: text, options: options, record: hint.Record})
+	f.Unread = false
+	options := manifest.Options{File: f.Path, Expect: hint.Type, Strict: hint.Objects, Named: f.sole && (f.isData || f.Path == Stdin), Limits: p.Limits}
+	return p.submit(ctx, job{file: &f.File, content: text, cut: err, options: options, record: hint.Record})
 }
 
 // errMeasured says that a file was only measured, and is to be read again.
 var errMeasured = errors.New("measured")
 
-// slurp reads the text of a file. After an error it gives what came before.
+// slurp reads the text of a file, without the logs of a cluster-info dump. After an error it gives what came before.
 func (p pass) slurp(f *file, content io.Reader, mayHoldLogs bool) ([]byte, error) {
 	size := f.unpackedSize
-	if size > p.Limits.FileBytes && !mayHoldLogs {
-		return nil, p.Limits.FileTooLarge()
-	}
-	if size != volume.UnknownSize && !f.measured && !mayHoldLogs {
-		text := p.buffer(int(size) + 1)
-		n, err := volume.ReadFull(content, text[:size+1])
-		if err == io.EOF {
+	if size != volume.UnknownSize && !mayHoldLogs {
+		if size > p.Limits.FileBytes {
+			return nil, p.Limits.FileTooLarge()
+		}
+		// The extra byte makes the reader meet the end, where a zip file checks its checksum.
+		text := p.buffer(int(size) + 1)[:size+1]
+		n, err := volume.ReadFull(content, text)
+		if errors.Is(err, io.EOF) {
 			err = nil
 		}
 		return text[:n], err
@@ -91,25 +92,27 @@ func (p pass) slurp(f *file, content io.Reader, mayHoldLogs bool) ([]byte, error
 	if f.measured {
 		text.keep, text.kept = size, make([]byte, 0, size)
 	}
-	var err error
-	if f.Logs = nil; mayHoldLogs {
-		err = layout.SplitLogs(content, text, func(log snapshot.Log, _ io.Reader) error {
-			f.Logs = append(f.Logs, log)
-			return nil
-		})
-	} else {
-		_, err = io.Copy(text, content)
-	}
+	err := f.copyText(text, content, mayHoldLogs)
 	if size == volume.UnknownSize && !limit.Exceeded(err) {
-		if overspent := p.budget.Spend(text.size); overspent != nil {
-			return nil, overspent
-		}
+		err = cmp.Or(p.budget.Spend(text.size), err)
 	}
 	if text.size > text.keep && !f.measured && !limit.Exceeded(err) {
 		f.unpackedSize, f.measured = text.size, true
 		return nil, errMeasured
 	}
 	return text.kept, err
+}
+
+func (f *file) copyText(to io.Writer, content io.Reader, mayHoldLogs bool) error {
+	if !mayHoldLogs {
+		_, err := io.Copy(to, content)
+		return err
+	}
+	f.Logs = nil
+	return layout.SplitLogs(content, to, func(log snapshot.Log, _ io.Reader) error {
+		f.Logs = append(f.Logs, log)
+		return nil
+	})
 }
 
 // boundedBuffer keeps what is written to it while that is little, and counts all of it.
@@ -141,12 +144,15 @@ func (f *file) fail(err error) error {
 		f.Content.Refusal = err
 		return nil
 	}
-	message := fmt.Sprintf("cannot be read in full: %v", volume.Cause(err))
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		message = "the file is cut off"
-	}
-	f.Content.Problems = []snapshot.Problem{{File: f.Path, Message: message}}
+	f.Content.Cut(readProblem(f.Path, err))
 	return nil
+}
+
+func readProblem(name string, err error) snapshot.Problem {
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return snapshot.Problem{File: name, Message: "the file is cut off"}
+	}
+	return snapshot.Problem{File: name, Message: fmt.Sprintf("cannot be read in full: %v", volume.Cause(err))}
 }
 
 // sticky keeps an error that a peek would otherwise use up.

@@ -42,6 +42,8 @@ type Result struct {
 	Loose []*layout.File
 	// Ignored lists the entries that lead outside or cannot be opened.
 	Ignored []snapshot.Problem
+	// Litter counts the files that a desktop added, which are in none of the lists.
+	Litter int
 	// Damage is why the volume could be read only in part.
 	Damage error
 }
@@ -50,6 +52,8 @@ type Result struct {
 type file struct {
 	layout.File
 	sole bool
+	// isData is set when the file, or a link to it, is named as YAML or JSON.
+	isData bool
 	// unpackedSize is volume.UnknownSize for a compressed file, until it is measured.
 	unpackedSize int64
 	measured     bool
@@ -115,7 +119,11 @@ func (s *Scanner) firstPass(ctx context.Context, result *Result, walk func(func(
 			result.Ignored = append(result.Ignored, snapshot.Problem{File: entry.Path, Message: entry.Ignored})
 			return nil
 		}
-		f := &file{sole: entry.Sole, unpackedSize: entry.Size}
+		if !entry.Sole && isLitter(entry.Path) {
+			result.Litter++
+			return nil
+		}
+		f := &file{sole: entry.Sole, isData: hasExtension(entry.Path, dataExtensions), unpackedSize: entry.Size}
 		f.File.File = snapshot.File{Path: entry.Path, Size: entry.Size, Target: entry.Link}
 		files[entry.Path], result.Sole = f, entry.Sole
 		if !f.plan() {
@@ -138,14 +146,14 @@ func (s *Scanner) firstPass(ctx context.Context, result *Result, walk func(func(
 
 // plan marks a file as Unread if it may hold objects, and reports whether that is likely enough to read it at once.
 func (f *file) plan() (now bool) {
-	if f.Target != "" || !f.sole && isLitter(f.Path) {
+	if f.Target != "" {
 		return false
 	}
 	if _, compressed := extensions(f.Path); compressed && !f.sole {
 		f.unpackedSize = volume.UnknownSize
 	}
 	hint := layout.HintFor(f.Path)
-	now = f.sole || hint.Objects || hasExtension(f.Path, dataExtensions)
+	now = f.sole || hint.Objects || f.isData
 	f.Unread = now || hasExtension(f.Path, textExtensions) && f.Size > 0
 	return now && !hint.Twin
 }
@@ -211,6 +219,9 @@ func resolveLinks(files map[string]*file) []*layout.File {
 				continue
 			}
 			f.Target, f.Size = target.Path, target.Size
+			if f.isData && !target.isData {
+				target.isData, target.Unread = true, true
+			}
 		}
 		list = append(list, &f.File)
 	}

@@ -29,9 +29,7 @@ type Store struct {
 func NewStore(source volume.Volume, root string, files []*layout.File, logs map[snapshot.Log]layout.LogFile, limits limit.Set) *Store {
 	store := &Store{volume: source, root: root, logs: logs, limits: limits, files: make([]snapshot.File, 0, len(files))}
 	for _, f := range files {
-		if !isLitter(f.Path) {
-			store.files = append(store.files, snapshot.File{Path: f.Path, Size: max(f.Size, 0), Target: f.Target})
-		}
+		store.files = append(store.files, snapshot.File{Path: f.Path, Size: max(f.Size, 0), Target: f.Target})
 	}
 	return store
 }

@@ -3,6 +3,7 @@ package volume
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -12,6 +13,8 @@ import (
 	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/zip"
 	"github.com/mholt/archives"
+
+	"kwhy.dev/kwhy/loader/internal/limit"
 )
 
 type seekable interface {
@@ -74,7 +77,9 @@ func (p *Packed) salvageZip(ctx context.Context, file seekable, handle archives.
 		}
 		start := offset + int64(binary.Size(header)+len(name))
 		size, packedSize := int64(header.Size), int64(header.PackedSize)
-		open := func() io.Reader { return io.NewSectionReader(file, start, packedSize) }
+		open := func() io.Reader {
+			return io.MultiReader(io.NewSectionReader(file, start, packedSize), cutBefore(file, start+packedSize))
+		}
 		if header.Method == zip.Deflate {
 			// The sizes may come after the content, so it is measured first.
 			packed := io.NewSectionReader(file, start, 1<<62)
@@ -86,7 +91,7 @@ func (p *Packed) salvageZip(ctx context.Context, file seekable, handle archives.
 		} else if header.Method != zip.Store {
 			return io.ErrUnexpectedEOF
 		}
-		if unpacked.failed != nil {
+		if limit.Exceeded(unpacked.failed) {
 			return unpacked.failed
 		}
 		info := (&zip.FileHeader{Name: string(name[:header.NameSize]), UncompressedSize64: uint64(size)}).FileInfo()
@@ -94,8 +99,8 @@ func (p *Packed) salvageZip(ctx context.Context, file seekable, handle archives.
 			FileInfo: info, NameInArchive: string(name[:header.NameSize]),
 			Open: func() (fs.File, error) { return salvagedFile{open(), info}, nil },
 		})
-		if err != nil {
-			return err
+		if err != nil || unpacked.failed != nil {
+			return cmp.Or(err, unpacked.failed)
 		}
 		if offset = start + packedSize; header.Flags&sizesFollow != 0 {
 			var trailer [28]byte
@@ -103,6 +108,14 @@ func (p *Packed) salvageZip(ctx context.Context, file seekable, handle archives.
 			offset += int64(max(0, bytes.LastIndex(trailer[:n], []byte(localSignature))))
 		}
 	}
+}
+
+// cutBefore gives a reader that fails if the file is shorter than the offset, and is otherwise empty.
+func cutBefore(file io.ReaderAt, offset int64) io.Reader {
+	if _, err := file.ReadAt(make([]byte, 1), offset-1); err != nil {
+		return failingReader{io.ErrUnexpectedEOF}
+	}
+	return failingReader{io.EOF}
 }
 
 type salvagedFile struct {

@@ -100,7 +100,7 @@ func (w *treeWriter) entries(node *yaml.Node, depth int) ([]entry, error) {
 	for i := 0; i < len(node.Content); i += 2 {
 		key, value := dereferenced(node.Content[i]), node.Content[i+1]
 		if key.Kind != yaml.ScalarNode {
-			return nil, &SyntaxError{Line: key.Line, Message: "invalid YAML: a key is a map or a list"}
+			return nil, faultAt(key, "invalid YAML: a key is a map or a list")
 		}
 		if w.inAliases > 0 || key != node.Content[i] {
 			if err := w.spend(len(key.Value) + len(`"":`)); err != nil {
@@ -137,7 +137,7 @@ func (w *treeWriter) merged(value *yaml.Node, depth int) ([]entry, error) {
 	var all []entry
 	for _, source := range sources {
 		if source = dereferenced(source); source.Kind != yaml.MappingNode {
-			return nil, &SyntaxError{Line: value.Line, Message: "invalid YAML: a merge key (<<) needs a map, or a list of maps"}
+			return nil, faultAt(value, "invalid YAML: a merge key (<<) needs a map, or a list of maps")
 		}
 		if err := w.spend(len("{}")); err != nil {
 			return nil, err
@@ -152,6 +152,10 @@ func (w *treeWriter) merged(value *yaml.Node, depth int) ([]entry, error) {
 		}
 	}
 	return all, nil
+}
+
+func faultAt(node *yaml.Node, message string) error {
+	return &SyntaxError{Message: message, Line: func() int { return node.Line }}
 }
 
 func dereferenced(node *yaml.Node) *yaml.Node {

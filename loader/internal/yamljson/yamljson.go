@@ -24,11 +24,11 @@ type Document struct {
 
 // SyntaxError says why a document is not YAML. Its message never quotes the document.
 type SyntaxError struct {
-	// Line counts from 1, and is 0 where it is not known.
-	Line    int
 	Message string
 	// Unanchored is set when the fault is an alias whose anchor is not in the text.
 	Unanchored bool
+	// Line counts from 1, and gives 0 where it is not known. It may parse the text again several times.
+	Line func() int
 }
 
 func (e *SyntaxError) Error() string { return e.Message }
@@ -96,7 +96,7 @@ func syntaxError(text []byte, err error, limits limit.Set) error {
 	if strings.HasPrefix(cause, "exceeded max depth") {
 		return limits.DocumentTooDeep()
 	}
-	fault := &SyntaxError{Line: faultLine(text, err), Unanchored: strings.HasPrefix(cause, "unknown anchor")}
+	fault := &SyntaxError{Line: func() int { return faultLine(text, err) }, Unanchored: strings.HasPrefix(cause, "unknown anchor")}
 	if fault.Unanchored {
 		// The library quotes the alias, which may well be a password.
 		cause = "an alias has no anchor; a value that starts with * needs quotes"

@@ -66,7 +66,7 @@ func TestAFaultHasItsLineAndQuotesNothing(t *testing.T) {
 	} {
 		_, err := Convert([]byte(text), limit.Defaults())
 		fault, ok := errors.AsType[*SyntaxError](err)
-		if !ok || fault.Line != line || strings.Contains(fault.Message, "hunter2") {
+		if !ok || fault.Line() != line || strings.Contains(fault.Message, "hunter2") {
 			t.Errorf("%q: got %#v, want a fault on line %d", text, err, line)
 		}
 	}
