@@ -36,7 +36,8 @@ type Account struct {
 // Output writes the merged spec: preflights if only those were merged, and else a SupportBundle; then the redactors.
 // With explain, a comment above each entry gives its Account.
 func (r *Result) Output(explain bool) (*Output, error) {
-	out := &Output{Entries: []Account{}, Conflicts: append([]Conflict{}, r.Conflicts...), Notices: append(append([]string{}, r.Notices...), r.mergeNotices...)}
+	out := &Output{Entries: []Account{}, Conflicts: append([]Conflict{}, r.Conflicts...)}
+	out.Notices = append([]string{}, slices.Concat(r.Notices, r.mergeNotices, cautions(r.documents))...)
 	onlyPreflights := !slices.ContainsFunc(r.documents, func(d *spec.Document) bool {
 		return !slices.Contains([]string{"Preflight", "HostPreflight", "Redactor"}, d.Kind)
 	})
@@ -155,11 +156,20 @@ func (out *Output) applySettings(inputs []*spec.Document, documents []*outputDoc
 	} else if upload != nil {
 		out.Notices = append(out.Notices, upload.Origin+": uploadResultsTo is left out, because the merged spec is not a Preflight")
 	}
+}
+
+// cautions says what to look at before the merged spec is run.
+func cautions(inputs []*spec.Document) []string {
+	var notices []string
 	for _, input := range inputs {
 		if input.Has(spec.AfterCollection) && len(inputs) > 1 {
-			out.Notices = append(out.Notices, input.Origin+": its afterCollection steps now send what all the merged specs collect")
+			notices = append(notices, input.Origin+": its afterCollection steps now send what all the merged specs collect")
+		}
+		if wasRedacted(input.Text) && input.Kind != "Redactor" {
+			notices = append(notices, input.Origin+": the spec seems to have been redacted, so the merged one holds masks in place of its values")
 		}
 	}
+	return notices
 }
 
 // firstSetting gives the first document that has a say in a setting, and reports those that disagree with it.

@@ -182,3 +182,8 @@ func TestExplainingGivesOriginsAndWhatWasFolded(t *testing.T) {
 	}
 	expectText(t, out.YAML, "    # from a.yaml:7, b.yaml:6\n    # dropped the copy at b.yaml:6\n    - helm: {}\n")
 }
+
+func TestASpecThatWasRedactedIsNotPassedOnInSilence(t *testing.T) {
+	m := mergeTexts(t, listOf("collectors", "redis: {uri: 'redis://***HIDDEN***@db'}"))
+	expectText(t, m.out.Notices, "a.yaml:1: the spec seems to have been redacted")
+}

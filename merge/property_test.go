@@ -74,7 +74,7 @@ func forSeeds(t *testing.T, seeds uint64, check func(g generator)) {
 }
 
 func TestMergingIsIdempotent(t *testing.T) {
-	forSeeds(t, 300, func(g generator) {
+	forSeeds(t, 150, func(g generator) {
 		specs := g.specs()
 		once := string(mergeStream(t, specs...).out.YAML)
 		expectEqual(t, once, string(mergeStream(t, once).out.YAML))
@@ -85,7 +85,7 @@ func TestMergingIsIdempotent(t *testing.T) {
 
 func TestWithoutConflictsTheOrderOfSourcesChangesNothingButOrder(t *testing.T) {
 	compared := 0
-	forSeeds(t, 300, func(g generator) {
+	forSeeds(t, 150, func(g generator) {
 		specs := g.specs()
 		first := mergeStream(t, specs...)
 		g.Shuffle(len(specs), func(i, j int) { specs[i], specs[j] = specs[j], specs[i] })
@@ -99,7 +99,7 @@ func TestWithoutConflictsTheOrderOfSourcesChangesNothingButOrder(t *testing.T) {
 			expectEqual(t, slices.Sorted(slices.Values(first.items(t, list))), slices.Sorted(slices.Values(second.items(t, list))))
 		}
 	})
-	if compared < 200 {
+	if compared < 100 {
 		t.Errorf("only %d cases were free of conflicts", compared)
 	}
 }

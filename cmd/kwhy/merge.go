@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"kwhy.dev/kwhy/analyze/result"
-	"kwhy.dev/kwhy/internal/pipeline"
 	"kwhy.dev/kwhy/loader/snapshot"
 	"kwhy.dev/kwhy/merge"
 	"kwhy.dev/kwhy/report"
@@ -98,7 +97,7 @@ func openSpecs(cmd *cobra.Command, in *inputFlags, specs []string, snapshotSourc
 	case len(settings.Sources) == 0, len(in.files)+len(snapshotSources) == 0 && !sources.NeedsSnapshot():
 		return sources, nil, nil
 	}
-	settings.Specs = pipeline.SpecSettings{} // they are read already
+	settings.Specs.Opened = sources
 	run, err := openRun(cmd, settings)
 	if err != nil {
 		return nil, nil, err
