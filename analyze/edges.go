@@ -10,6 +10,7 @@ import (
 	"kwhy.dev/kwhy/analyze/internal/expr"
 	"kwhy.dev/kwhy/analyze/internal/refs"
 	"kwhy.dev/kwhy/analyze/result"
+	"kwhy.dev/kwhy/internal/suggest"
 	"kwhy.dev/kwhy/loader/snapshot"
 )
 
@@ -23,6 +24,11 @@ type EdgeFilter struct {
 
 // References gives the edges of the reference graph. A user's rule that fails on an object is an error, as in Hydra.
 func (a *Analysis) References(ctx context.Context, filter EdgeFilter) (*result.References, error) {
+	for _, namespace := range filter.Namespaces {
+		if known := a.snap.Namespaces(); !slices.Contains(known, namespace) {
+			return nil, fmt.Errorf("no namespace %q in this snapshot%s", namespace, suggest.Hint(namespace, known))
+		}
+	}
 	build := a.graph().engine.Whole
 	if filter.NoBackground {
 		build = a.graph().engine.Links

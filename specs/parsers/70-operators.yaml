@@ -41,9 +41,9 @@ ref-parsers:
     effect: the operator leaves it out of the configuration
     pick:
       - >-
-        refsTo('v1/Secret', entity.each('spec.**.bearerTokenSecret|keySecret|clientSecret|secret|credentials')
-          + entity.each('spec.**.basicAuth.username|password'))
-      - refsTo('v1/ConfigMap', entity.each('spec.**.configMap'))
+        refsTo('v1/Secret', entity.each('spec.**.bearerTokenSecret|keySecret|clientSecret|secret|credentials|username|password')
+          .filter(r, has(r.key)))
+      - refsTo('v1/ConfigMap', entity.each('spec.**.configMap').filter(r, has(r.key)))
 
   - group: monitoring.coreos.com
     cel: kind in ['Prometheus', 'PrometheusAgent', 'Alertmanager', 'ThanosRuler']

@@ -53,7 +53,7 @@ func (r *referrer) judge(reference *refs.Reference) *fault {
 		f = r.judgeAbsence(f)
 	}
 	switch {
-	case f == nil || f.severity == refs.Ignore:
+	case f == nil || f.severity == refs.Ignore || f.part != "" && reference.Optional():
 		return nil
 	case reference.Optional() || f.maker != nil:
 		f.severity = result.Info
@@ -159,6 +159,9 @@ func (r *referrer) judgeUndeclared(f *fault) *fault {
 	if f.severity == refs.Ignore || target.Namespace == "" {
 		return f
 	}
+	if operand := r.operandFor(target); operand != nil {
+		f.severity, f.evidence = result.Info, "the operator of "+operand.Ref.String()+" may make it"
+	}
 	// A namesake that states no namespace lands wherever the manifests are applied, which may well be the one meant.
 	misplaced := slices.ContainsFunc(r.namesOf(target.GroupKind()).byName[target.Name], func(o *snapshot.Object) bool {
 		return !o.Get("metadata", "namespace").IsEmpty()
@@ -167,6 +170,19 @@ func (r *referrer) judgeUndeclared(f *fault) *fault {
 		f.severity = result.Info
 	}
 	return f
+}
+
+// operandFor gives the custom resource after which a Secret or Service is named, as operators name what they make.
+func (r *referrer) operandFor(target snapshot.Ref) *snapshot.Object {
+	if !target.Is(snapshot.Secret) && !target.Is(snapshot.Service) {
+		return nil
+	}
+	for _, o := range r.factsOf(target.Namespace).operands {
+		if o.Ref != r.object.Ref && strings.HasPrefix(target.Name+"-", o.Name+"-") {
+			return o
+		}
+	}
+	return nil
 }
 
 // judgeUnseenKeys is for a target that was not collected, of whose keys a probe or a kubelet may still know.
@@ -190,104 +206,4 @@ func (c *Checker) probedAbsent(target snapshot.Ref, key string) string {
 		}
 	}
 	return ""
-}
-
-func (r *referrer) judgeParts(f *fault, target *snapshot.Object) *fault {
-	if len(f.reference.Attributes) == 0 || target.Role == snapshot.Declared && f.maker != nil {
-		return nil
-	}
-	f.maker, f.part = nil, "key"
-	attribute, has := expr.KeyAttribute, hasKey
-	if target.Is(snapshot.Service) {
-		f.part, attribute, has = "port", expr.PortAttribute, hasPort
-	}
-	for _, name := range f.reference.Values(attribute) {
-		if !has(target, name) && !isUnresolved(name) {
-			f.names = append(f.names, name)
-		}
-	}
-	if len(f.names) == 0 {
-		return nil
-	}
-	if target.Is(snapshot.Service) {
-		return judgePorts(f, target)
-	}
-	keys, legible := keysOf(target)
-	switch {
-	case !legible || isFilledLater(target) || len(keys) == 0 && target.Role == snapshot.Live && target.Is(snapshot.Secret):
-		// A capture may have stripped the data, so only a kubelet can say.
-		f.names = nil
-		return r.judgeUnseenKeys(f)
-	case len(keys) == 0 && target.Role == snapshot.Declared:
-		f.severity, f.evidence = result.Info, "it is declared empty, so something is expected to fill it"
-	case r.object.Role == snapshot.Declared && target.Role == snapshot.Live:
-		f.severity = milder(f.severity, result.Warning)
-	}
-	f.evidence = cmp.Or(f.evidence, listParts(target, "key", keys))
-	return f
-}
-
-func judgePorts(f *fault, service *snapshot.Object) *fault {
-	ports := service.Get("spec", "ports")
-	if ports.IsEmpty() || service.Get("spec", "type").Str() == "ExternalName" || isUnresolved(ports.JSON()) {
-		return nil
-	}
-	var offered []string
-	for port := range ports.Items() {
-		text := port.Get("port").Str()
-		if name := port.Get("name").Str(); name != "" {
-			text += " (" + name + ")"
-		}
-		offered = append(offered, text)
-		// Some ingress controllers also take the port of the Pods.
-		if f.from.Kind == "Ingress" && slices.Contains(f.names, port.Get("targetPort").Str()) {
-			f.severity = milder(f.severity, result.Warning)
-		}
-	}
-	f.evidence = listParts(service, "port", offered)
-	return f
-}
-
-var keyFields = []string{"data", "binaryData", "stringData"}
-
-// hasKey is true of any kind but ConfigMap and Secret, since only their keys are known.
-func hasKey(target *snapshot.Object, key string) bool {
-	return !target.Is(snapshot.ConfigMap) && !target.Is(snapshot.Secret) ||
-		slices.ContainsFunc(keyFields, func(field string) bool { return target.Get(field, key).JSON() != "" })
-}
-
-func hasPort(service *snapshot.Object, wanted string) bool {
-	for port := range service.Get("spec", "ports").Items() {
-		if port.Get("port").Str() == wanted || port.Get("name").Str() == wanted {
-			return true
-		}
-	}
-	return false
-}
-
-// keysOf gives the keys of a ConfigMap or Secret, and false if redaction or a variable may hide some.
-func keysOf(target *snapshot.Object) (keys []string, legible bool) {
-	for _, field := range keyFields {
-		data := target.Get(field)
-		if data.Exists() && !data.IsMap() {
-			return nil, false
-		}
-		for key := range data.Fields() {
-			if strings.ContainsAny(key, "*${") {
-				return nil, false
-			}
-			keys = append(keys, key)
-		}
-	}
-	slices.Sort(keys)
-	return keys, true
-}
-
-// isFilledLater reports whether a manifest asks a controller to add keys.
-func isFilledLater(target *snapshot.Object) bool {
-	annotations := target.Get("metadata", "annotations").JSON()
-	return target.Role == snapshot.Declared && (target.Get("type").Str() == "kubernetes.io/service-account-token" ||
-		slices.ContainsFunc([]string{`/autogenerate"`, `/replicate-from"`, `/reflects"`, `/inject-cabundle"`}, func(key string) bool {
-			return strings.Contains(annotations, key)
-		}))
 }

@@ -57,15 +57,18 @@ func isCustomary(target snapshot.Ref) bool {
 
 func isSystemNamespace(namespace string) bool { return strings.HasPrefix(namespace, "kube-") }
 
-// isBootstrap reports whether Kubernetes or a distribution installed the binding. Such bindings name accounts and
+// isBootstrap reports whether Kubernetes, a distribution or Flux installed the binding. Such bindings name accounts and
 // roles of components that may not run in this cluster.
 func isBootstrap(o *snapshot.Object) bool {
-	if o.Group != rbacGroup || o.Role != snapshot.Live {
+	if o.Group != rbacGroup {
 		return false
+	}
+	if o.Label("app.kubernetes.io/part-of") == "flux" {
+		return true
 	}
 	prefix, _, qualified := strings.Cut(o.Name, ":")
 	return o.Label("kubernetes.io/bootstrapping") != "" || o.Label("addonmanager.kubernetes.io/mode") != "" ||
-		qualified && slices.Contains([]string{"system", "kubeadm", "eks", "gce"}, prefix)
+		o.Role == snapshot.Live && qualified && slices.Contains([]string{"system", "kubeadm", "eks", "gce"}, prefix)
 }
 
 // placeholder finds redaction markers, variables that are substituted later, and blanks to fill in.
@@ -142,6 +145,14 @@ func (c *Checker) factsOf(namespace string) *namespaceFacts {
 				facts.operands = append(facts.operands, c.snap.In(kind, namespace)...)
 			}
 		}
+		// What a HelmRelease deploys is known once it has been rendered.
+		rendered := map[snapshot.Ref]bool{}
+		for _, o := range facts.workloads {
+			if o.Render != nil {
+				rendered[o.Render.Manager] = true
+			}
+		}
+		facts.operands = slices.DeleteFunc(facts.operands, func(o *snapshot.Object) bool { return rendered[o.Ref] })
 		facts.held = !isSystemNamespace(namespace) &&
 			(len(facts.workloads) > 0 || c.snap.Get(snapshot.Namespace.Named("", namespace)) != nil || slices.Equal(c.snap.Namespaces(), []string{namespace}))
 		facts.unreadable = slices.ContainsFunc(c.snap.Problems, func(p snapshot.Problem) bool {

@@ -136,6 +136,10 @@ func (f *folder) explains(a *absence, check, words string, o *snapshot.Object, c
 		if blocks {
 			return true
 		}
+	case "not-ready":
+		if blocks && strings.Contains(words, a.target.Name) && (strings.Contains(words, "not found") || strings.Contains(words, "does not exist")) {
+			return true
+		}
 	case "pod-stuck":
 		// Its Events may have expired, but a kubelet cannot get past a volume that is not there.
 		if blocks && own.reference.Label == "volume" && !o.Get("spec", "nodeName").IsEmpty() {

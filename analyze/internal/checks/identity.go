@@ -2,7 +2,6 @@ package checks
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"time"
 
@@ -102,21 +101,18 @@ func (c *Checker) duplicate(copies []*snapshot.Object) result.Finding {
 		f = c.finding(duplicateObject, result.Error, second, second.Key())
 	}
 	var places []string
-	alike, together := true, true
+	alike := true
 	for _, o := range copies {
 		places = append(places, o.Origin.String())
-		alike, together = alike && o.Get().Equal(first.Get()), together && path.Dir(o.Origin.File) == path.Dir(first.Origin.File)
+		alike = alike && o.Get().Equal(first.Get())
 	}
 	f.Message = fmt.Sprintf("%s is declared %d times: at %s", first.Ref, len(copies), plaintext.List(places, 4))
 	f.Evidence, f.Fix = []string{"the copies differ, so the one that is applied last wins, if the tool accepts them at all"}, "Keep one declaration, or give each its own name."
 	if alike {
 		f.Evidence = []string{"the copies are the same; kubectl accepts that, and Kustomize and Flux do not"}
 	}
-	if first.Render.Tool == snapshot.Plain && (alike || !together) {
+	if first.Render.Tool == snapshot.Plain && alike {
 		f.Severity = result.Warning
-	}
-	if first.Render.Tool == snapshot.Plain && !together {
-		f.Fix += " If the folders are deployed separately, name each as a source of its own."
 	}
 	return f
 }

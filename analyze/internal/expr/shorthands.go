@@ -40,7 +40,7 @@ func shorthands() []cel.EnvOption {
 func each(args ...ref.Val) ref.Val {
 	value, path := rawOf(args[0]), textOf(args[1])
 	// Most paths lead nowhere in most objects, which a search of the text shows much faster than a walk.
-	if last := path[strings.LastIndexByte(path, '.')+1:]; !strings.ContainsAny(last, "|*") && !strings.Contains(value.JSON(), last) {
+	if !strings.Contains(value.JSON(), clue(path)) {
 		return emptyList
 	}
 	if first, rest, _ := strings.Cut(path, "."); first == "spec" || first == "status" {
@@ -51,6 +51,21 @@ func each(args ...ref.Val) ref.Val {
 	var values []ref.Val
 	walk(value, path, func(v snapshot.Value) { values = append(values, dataOf(v)) })
 	return listOf(values)
+}
+
+// clue gives text that any value with something at the path must hold. A search is fastest from a rare letter.
+func clue(path string) string {
+	last := path[strings.LastIndexByte(path, '.')+1:]
+	start := 0
+	for i := len(last) - 1; i >= 0; i-- {
+		switch c := last[i]; {
+		case c >= 'A' && c <= 'Z':
+			start = i
+		case c < 'a' || c > 'z':
+			return ""
+		}
+	}
+	return last[start:]
 }
 
 func walk(value snapshot.Value, path string, visit func(snapshot.Value)) {
