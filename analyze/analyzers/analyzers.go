@@ -15,16 +15,23 @@ import (
 	"kwhy.dev/kwhy/merge"
 )
 
+// Redactor hides secrets from message templates, which could otherwise print them in a form that nothing recognizes.
+type Redactor interface {
+	// Text redacts text that was taken from a file of a bundle.
+	Text(file, text string) string
+	// Object redacts an object as it would be in a bundle.
+	Object(o *snapshot.Object, value snapshot.Value) snapshot.Value
+}
+
 // silenceKlog stops Troubleshoot's log lines on stderr. What they say is in the results.
 var silenceKlog = sync.OnceFunc(func() { logger.SetQuiet(true) })
 
 // Run gives at least one result for each analyzer of the specs, in their order, and changes none of them.
 // An analyzer that breaks gives a result too: the error is for a snapshot that can no longer be read.
-//
-// If redact is not nil, it is applied to each message that quotes a file. Run turns klog off for the whole process.
-func Run(ctx context.Context, snap *snapshot.Snapshot, specs *merge.Result, redact func(file, text string) string) ([]result.AnalyzerResult, error) {
+// The redactor may be nil. Run turns klog off for the whole process.
+func Run(ctx context.Context, snap *snapshot.Snapshot, specs *merge.Result, redactor Redactor) ([]result.AnalyzerResult, error) {
 	var jobs []*job
-	files := &library{snap: snap, redact: redact}
+	files := &library{snap: snap, redactor: redactor}
 	for _, entry := range specs.Analyzers {
 		jobs = append(jobs, newJob(spec{cluster: entry.Value}, entry.Origins, files))
 	}

@@ -135,6 +135,7 @@ analyzers:
 	if len(results) == 0 || results[0].Status != "pass" || results[0].Object == nil || !strings.HasPrefix(results[0].Object.Name, "importer-") {
 		t.Errorf("the logs of a dump gave %+v", results)
 	}
+	expect(t, run(t, load(t, "../../testdata/shop/get-all.yaml.gz"), `analyzers: [textAnalyze: {fileName: "*", regex: Secret}]`), none)
 }
 
 func TestOldLayoutsAndUnreadableObjectsCostNothingElse(t *testing.T) {

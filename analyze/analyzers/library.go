@@ -21,8 +21,8 @@ const largestFile = 2 << 30
 
 // library holds the files that analyzers can ask for: those of the sources, and those made from the snapshot.
 type library struct {
-	snap   *snapshot.Snapshot
-	redact func(file, text string) string
+	snap     *snapshot.Snapshot
+	redactor Redactor
 	// hasBundle and hasOther say whether some source is a Troubleshoot bundle, and whether some source is not.
 	hasBundle, hasOther bool
 	// truncated is set when a source was cut short, so that the lack of a file means nothing.
@@ -54,13 +54,15 @@ func (l *library) index() {
 		if source.Store == nil {
 			continue
 		}
-		for _, file := range source.Store.Files() {
-			l.stored[file.Path] = storedFile{File: file, source: i}
-		}
+		// Other sources give only their logs: a spec, which may be among them, has no business with their own files.
 		if !isBundle {
 			for _, log := range source.Store.Logs() {
 				l.stored[bundlepath.Log(log)] = storedFile{source: i, log: &log}
 			}
+			continue
+		}
+		for _, file := range source.Store.Files() {
+			l.stored[file.Path] = storedFile{File: file, source: i}
 		}
 	}
 	l.made = makeFiles(l.snap, l.hasOther)

@@ -1,6 +1,7 @@
 package analyzers
 
 import (
+	"bytes"
 	"encoding/json"
 	"reflect"
 	"time"
@@ -11,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"kwhy.dev/kwhy/analyze/result"
+	"kwhy.dev/kwhy/internal/redaction"
 	"kwhy.dev/kwhy/loader/snapshot"
 )
 
@@ -38,7 +40,7 @@ func (e *evidence) data(dump []byte, r *result.AnalyzerResult) (any, error) {
 	j := e.task.job
 	switch j.key {
 	case "clusterPodStatuses":
-		return podWithReason(j.files.snap.Get(*e.task.object), dump)
+		return e.podWithReason(dump)
 	case "event":
 		found, err := decode[corev1.Event](dump)
 		about := found.InvolvedObject
@@ -52,14 +54,19 @@ func (e *evidence) data(dump []byte, r *result.AnalyzerResult) (any, error) {
 		return counted, err
 	case "jsonCompare":
 		var document any
-		err := json.Unmarshal(e.content, &document)
+		err := json.Unmarshal(e.withoutSecrets(), &document)
 		return document, err
 	case "yamlCompare":
 		var document any
-		err := yamlv2.Unmarshal(e.content, &document)
+		err := yamlv2.Unmarshal(e.withoutSecrets(), &document)
 		return document, err
 	case "textAnalyze", "clusterResource":
 		groups, err := decode[map[string]string](dump)
+		if e.holdsSecrets() {
+			for name := range *groups {
+				(*groups)[name] = redaction.Mask
+			}
+		}
 		return *groups, err
 	case "filesystemPerformance":
 		return decode[collect.FSPerfResults](dump)
@@ -72,14 +79,38 @@ func (e *evidence) data(dump []byte, r *result.AnalyzerResult) (any, error) {
 	return value.Decode(), err
 }
 
-func podWithReason(o *snapshot.Object, dump []byte) (*corev1.Pod, error) {
+// holdsSecrets reports whether the file is a record of the secret collector that has the Secret's values.
+func (e *evidence) holdsSecrets() bool {
+	if !bytes.Contains(e.content, []byte(`"secretExists"`)) {
+		return false
+	}
+	record, err := snapshot.ParseValue(string(e.content))
+	return err != nil || !record.Get("value").IsEmpty() || !record.Get("data").IsEmpty()
+}
+
+func (e *evidence) withoutSecrets() []byte {
+	if !e.holdsSecrets() {
+		return e.content
+	}
+	record, _ := snapshot.ParseValue(string(e.content)) // What is not JSON gives nothing.
+	return []byte(pick(record, "namespace", "name", "key", "secretExists", "keyExists"))
+}
+
+func (e *evidence) podWithReason(dump []byte) (*corev1.Pod, error) {
 	var reasonAndMessage [2]string
 	if err := json.Unmarshal(dump, &reasonAndMessage); err != nil {
 		return nil, err
 	}
-	pod, err := decode[corev1.Pod]([]byte(o.Get().JSON()))
+	files := e.task.job.files
+	o := files.snap.Get(*e.task.object)
+	value := o.Get()
+	if files.redactor != nil {
+		value = files.redactor.Object(o, value)
+	}
+	// A mask in a field that is no string leaves that field empty, and the rest is decoded.
+	pod, _ := decode[corev1.Pod]([]byte(value.JSON()))
 	pod.Status.Reason, pod.Status.Message = reasonAndMessage[0], reasonAndMessage[1]
-	return pod, err
+	return pod, nil
 }
 
 func decode[T any](text []byte) (*T, error) {

@@ -105,8 +105,8 @@ func (m *messages) render(ctx context.Context, r *result.AnalyzerResult, from *e
 		} else if err == nil {
 			text, err = m.execute(ctx, number, data)
 		}
-		if redact := m.job.files.redact; redact != nil && from.file != "" && text != m.texts[number] {
-			text = redact(from.file, text)
+		if redactor := m.job.files.redactor; redactor != nil && from.file != "" && text != m.texts[number] {
+			text = redactor.Text(from.file, text)
 		}
 		failure = cmp.Or(failure, err)
 		return text

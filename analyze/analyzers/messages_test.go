@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"kwhy.dev/kwhy/analyze/result"
+	"kwhy.dev/kwhy/internal/redaction"
 	"kwhy.dev/kwhy/loader/snapshot"
 )
 
@@ -102,14 +103,40 @@ func TestABrokenTemplateKeepsTheOutcomeWhereTroubleshootDoes(t *testing.T) {
 }
 
 func TestAMessageIsCutAndRedactedAsItsFile(t *testing.T) {
-	redact := func(file, text string) string { return strings.ReplaceAll(text, "12000000", "hidden in "+file) }
+	redactor := newRedactor(t, redaction.Spec{Files: []string{"a.json"}, Values: []string{"12000000"}})
 	specs := specsOf(t, withTemplate(templated[8].spec, `{{ .N }}{{ repeat 99999 " more" }}`))
-	results, err := Run(t.Context(), bundle(t, templatedFiles()), specs, redact)
+	results, err := Run(t.Context(), bundle(t, templatedFiles()), specs, redactor)
 	if err != nil {
 		t.Fatal(err)
 	}
-	expect(t, results, "pass: hidden in a.json more...")
+	expect(t, results, "pass: ***HIDDEN*** more...")
 	if message := results[0].Message; len(message) > 2*longestMessage || !strings.HasSuffix(message, " more [cut]") {
 		t.Errorf("the message has %d bytes", len(message))
 	}
+}
+
+func newRedactor(t *testing.T, specs ...redaction.Spec) Redactor {
+	t.Helper()
+	redactor, err := redaction.New(specs)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return redactor
+}
+
+func TestATemplateCannotDisguiseASecret(t *testing.T) {
+	snap := bundle(t, map[string]string{
+		"secrets/shop/db.json": `{"name":"db","secretExists":true,"value":"hunter"}`,
+		"cluster-resources/pods/shop.json": list("Pod",
+			`{"metadata":{"name":"a","namespace":"shop"},"spec":{"containers":[{"env":[{"name":"DB_PASSWORD","value":"hunter"}]}]}}`),
+	})
+	results, err := Run(t.Context(), snap, specsOf(t, `
+analyzers:
+- jsonCompare: {fileName: secrets/shop/db.json, path: value, value: '"hunter"', outcomes: [pass: {message: "{{ values . | join \" \" | upper }}"}]}
+- textAnalyze: {fileName: secrets/*/*, regexGroups: '(?P<V>h\w+r)', outcomes: [pass: {message: "{{ upper .V }}"}]}
+- clusterPodStatuses: {outcomes: [pass: {message: "{{ range (index .Spec.Containers 0).Env }}{{ upper .Value }}{{ end }}"}]}`), newRedactor(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, results, "pass: DB TRUE", "pass: ***HIDDEN***", "pass: ***HIDDEN***")
 }

@@ -50,6 +50,8 @@ func (j *job) lookUp(ref snapshot.Ref, needsStatus bool) (o *snapshot.Object, kn
 	snap := j.files.snap
 	o = snap.Get(ref)
 	switch {
+	case ref.Namespace == "" && snap.Namespaced(ref.GroupKind()):
+		j.settle(result.AnalyzerError, "The analyzer names %s, but not its namespace.", ref)
 	case o != nil && o.Role == snapshot.Live:
 		return o, true
 	case snap.Presence(ref) == snapshot.Unreadable:

@@ -61,11 +61,7 @@ func (j *job) perFile() []*task {
 
 func (j *job) workloads(kind snapshot.GroupKind) []*task {
 	namespace, name := *setting[string](j.spec, "Namespace"), *setting[string](j.spec, "Name")
-	switch {
-	case name != "" && namespace == "":
-		j.settle(result.AnalyzerError, "The analyzer names the %s %s, but not its namespace.", kind.Kind, name)
-		return nil
-	case name != "":
+	if name != "" {
 		return j.aboutObject(kind.Named(namespace, name), true)
 	}
 	namespaces := slices.Clone(*setting[[]string](j.spec, "Namespaces"))

@@ -93,6 +93,17 @@ func TestRedactWritesACopyThatBothToolsCanAnalyze(t *testing.T) {
 	}
 }
 
+func TestRedactMasksTheSecretsOfOtherCaptures(t *testing.T) {
+	safe := filepath.Join(t.TempDir(), "safe.tar")
+	kwhy(t, "redact", shopGetAll, "--output", safe).expect(t, exitDone)
+	// The second is the first in base64.
+	for _, secret := range []string{"do-not-print", "ZG8tbm90LXByaW50"} {
+		if bytes.Contains(bytesOf(t, safe), []byte(secret)) {
+			t.Errorf("the copy holds %s", secret)
+		}
+	}
+}
+
 func TestRedactNeverChangesItsInput(t *testing.T) {
 	original := bytesOf(t, shopBundle)
 	bundle := fileWith(t, "bundle.tar.gz", string(original))

@@ -56,7 +56,7 @@ func (r *Run) Report(ctx context.Context) (*result.Report, error) {
 			return err
 		}
 		specs = r.specs.merged
-		results, err = analyzers.Run(ctx, r.Snapshot, specs, redactor.Text)
+		results, err = analyzers.Run(ctx, r.Snapshot, specs, redactor)
 		return err
 	})
 	if err := parts.Wait(); err != nil {

@@ -131,6 +131,9 @@ func TestDocumentsKeepTheirSyntax(t *testing.T) {
 		{"a variable in YAML", "a.yaml", nil, "- value: |\n    pw\n  name: DB_PASSWORD\n", "- value: \"#\"\n  name: DB_PASSWORD\n"},
 		{"the secret collector's record", "secrets/a/b.json", nil, `{"secretExists":true,"key":"k","value":"v","data":{"k":"v"}}`, `{"secretExists":true,"key":"k","value":"#","data":{"k":"#"}}`},
 		{"a Secret", "a.yaml", nil, "kind: Secret\ndata:\n  k: dg==\n", "kind: Secret\ndata:\n  k: \"#\"\n"},
+		{"a Secret in a command's output", "out.txt", nil, "data:\n  k: dg==\nkind: Secret\n", "data:\n  k: \"#\"\nkind: Secret\n"},
+		{"a Secret in a file that was unpacked", "a.yaml.gz", nil, "{kind: 'Secret', data: {k: v}}", "{kind: 'Secret', data: {k: \"#\"}}\n"},
+		{"a number in a text", "a.txt", []Spec{{Values: []string{"12"}}}, "12\n", "#\n"},
 		{"a list of Secrets", "a.json", nil, `{"kind":"SecretList","items":[{"data":{"k":"dg=="}}]}`, `{"kind":"SecretList","items":[{"data":{"k":"#"}}]}`},
 		{"UTF-16", "a.log", []Spec{{Values: []string{"pw"}}}, "\xff\xfep\x00w\x00", "\xff\xfe" + strings.Join(strings.Split(Mask, ""), "\x00") + "\x00"},
 	} {
@@ -179,6 +182,7 @@ func TestACopyKeepsLinksAndOpensWhatIsPacked(t *testing.T) {
 		{Name: "by inner path", Files: []string{"etc/*"}, YAMLPaths: []string{"key"}},
 	}, bundleOf(map[string]string{
 		log: "linked acme acme s3cr3t-value orders-db", "app/c.log": "-> ../" + log, "app/out": "-> /etc/hostname", "acme.txt": "linked",
+		"run.log":          "$ kubectl get secret -o yaml\nkind: Secret\ndata:\n  k: dg==\n",
 		"secrets/a/b.json": `{"namespace":"a","name":"b","secretExists":true,"data":{"pw":"s3cr3t-value","host":"orders-db"}}`,
 		"host.tgz":         gzipped(pack(map[string]string{"etc/a.yaml": "key: v\n", "etc/b.json": "{\"key\": ", "l": "-> etc"})),
 		"old.log.gz":       gzipped("acme"), "node.zip": zipped.String(), "clean.bin": "\x00\x01\xff", "core.bin": "\x00acme",
@@ -201,12 +205,13 @@ func TestACopyKeepsLinksAndOpensWhatIsPacked(t *testing.T) {
 broken.gz: left out: it is cut short
 core.bin: it is binary, and masking a value in it may have made it unusable
 host.tgz/etc/b.json: it could not be read as JSON or YAML, so no yamlPath rule was applied to it
-other.7z: left out: kwhy cannot write an archive of this format`
+other.7z: left out: kwhy cannot write an archive of this format
+run.log: it seems to hold a Secret, but could not be read as JSON or YAML, so its values may remain`
 	if diff := cmp.Diff(wantNotes, notes(summary)); diff != "" {
 		t.Errorf("notes (-want +got):\n%s", diff)
 	}
 	customer := summary.Rules[len(summary.Rules)-3]
-	if customer.Count != 5 || customer.Files != 4 || summary.Files != 9 || summary.Changed != 6 || summary.Links != 1 {
+	if customer.Count != 5 || customer.Files != 4 || summary.Files != 10 || summary.Changed != 6 || summary.Links != 1 {
 		t.Errorf("the summary is %+v", summary)
 	}
 }

@@ -4,10 +4,10 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"path"
 	"slices"
 	"strings"
 
@@ -22,6 +22,16 @@ const (
 	// largestGuess bounds a file that is read whole only because it might be a document.
 	largestGuess = 32 << 20
 )
+
+// documentName also matches a compressed file that its source has unpacked already.
+var documentName = lazy(`\.(?:json|ya?ml)(?:\.(?:gz|zst|xz|bz2|lz4))?$`)
+
+// mentionsSecret reports whether a text seems to hold a Secret as kubectl prints it, whatever its file is called.
+func mentionsSecret(text string) bool {
+	hasKind := strings.Contains(text, "kind: Secret") || strings.Contains(text, `"kind": "Secret`) || strings.Contains(text, `"kind":"Secret`)
+	return hasKind && (strings.Contains(text, "data:") || strings.Contains(text, `"data":`)) ||
+		strings.Contains(text, `"secretExists"`)
+}
 
 // redactText redacts a document as a whole, and anything else as a stream of lines.
 func (c *copier) redactText(ctx context.Context, out io.Writer, in *bufio.Reader, f *file) error {
@@ -39,12 +49,11 @@ func (c *copier) redactText(ctx context.Context, out io.Writer, in *bufio.Reader
 			c.note(f.shown, "it is binary, and masking a value in it may have made it unusable")
 		}
 	}()
-	extension := path.Ext(f.names[0])
-	named := extension == ".json" || extension == ".yaml" || extension == ".yml"
-	hasPaths := slices.ContainsFunc(p.rules, func(r *rule) bool { return len(r.paths) > 0 })
-	if start := bytes.TrimSpace(head); binary || !named && !hasPaths && !bytes.HasPrefix(start, []byte("{")) && !bytes.HasPrefix(start, []byte("[")) {
+	if binary {
 		return c.redactLines(ctx, out, in, p, f)
 	}
+	named := documentName().MatchString(f.names[0])
+	hasPaths := slices.ContainsFunc(p.rules, func(r *rule) bool { return len(r.paths) > 0 })
 	most := min(largestGuess, c.limits.FileBytes)
 	if named {
 		most = c.limits.FileBytes
@@ -56,7 +65,7 @@ func (c *copier) redactText(ctx context.Context, out io.Writer, in *bufio.Reader
 	text, parsed := whole.String(), false
 	switch {
 	case int64(len(text)) <= most:
-		if text, parsed = p.wholeFile(text, named || hasPaths); parsed {
+		if text, parsed = p.wholeFile(text, named || hasPaths || mentionsSecret(text)); parsed {
 			_, err := io.WriteString(out, text)
 			return err
 		}
@@ -74,29 +83,30 @@ func (p *pass) wholeFile(text string, maybeYAML bool) (redacted string, isDocume
 	const byteOrderMark = "\ufeff"
 	body := strings.TrimPrefix(text, byteOrderMark)
 	mark := text[:len(text)-len(body)]
-	if isJSONStream(body) {
+	if isJSONStream(body) || maybeYAML && gjson.Valid(body) {
 		p.form = formJSON
 		return mark + p.document(body), true
 	}
 	if p.typed = false; maybeYAML {
-		if _, ok := parseYAML(body); ok {
+		// Any few lines of plain words are one YAML scalar.
+		if documents, ok := parseYAML(body); ok && slices.ContainsFunc(documents, hasStructure) {
 			return mark + p.yamlDocument(body), true
 		}
 	}
 	return text, false
 }
 
-// isJSONStream reports whether a text is one JSON value, or one on each line.
+// isJSONStream reports whether a text is JSON maps and lists, one after another.
 func isJSONStream(text string) bool {
-	if gjson.Valid(text) {
+	if isJSONContainer(text) {
 		return true
 	}
-	for line := range strings.Lines(text) {
-		if strings.TrimSpace(line) != "" && !isJSONContainer(line) {
-			return false
+	for values := json.NewDecoder(strings.NewReader(text)); ; {
+		var value json.RawMessage
+		if err := values.Decode(&value); err != nil || value[0] != '{' && value[0] != '[' {
+			return errors.Is(err, io.EOF)
 		}
 	}
-	return true
 }
 
 func (c *copier) redactLines(ctx context.Context, out io.Writer, in io.Reader, p *pass, f *file) error {
@@ -120,6 +130,9 @@ func (c *copier) redactLines(ctx context.Context, out io.Writer, in io.Reader, p
 			}
 		}
 		block := string(pending.Next(end))
+		if mentionsSecret(block) {
+			c.note(f.shown, "it seems to hold a Secret, but could not be read as JSON or YAML, so its values may remain")
+		}
 		if _, err := io.WriteString(out, p.lines(block)); err != nil || atEnd {
 			return err
 		}

@@ -123,6 +123,8 @@ func encodeYAML(documents []*yaml.Node) string {
 	return out.String()
 }
 
+func hasStructure(document *yaml.Node) bool { return len(document.Content[0].Content) > 0 }
+
 func eachNode(n *yaml.Node, visit func(*yaml.Node)) {
 	visit(n)
 	for _, child := range n.Content {
