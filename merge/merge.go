@@ -101,8 +101,8 @@ type source struct {
 type gathered struct {
 	sources []source
 	notices []string
-	// missedURLs are the arguments that no mirror had.
-	missedURLs []string
+	// missedURLs are the arguments that no mirror had, and missedRedactorURIs the same of Redactors' uris.
+	missedURLs, missedRedactorURIs []string
 }
 
 func (g *gathered) noticef(format string, args ...any) {
@@ -168,6 +168,9 @@ func (s *Sources) withMirrorCopies(ctx context.Context, found *gathered) []*spec
 			visited[uri] = true
 			if copied := s.readCopy(ctx, uri); copied == nil {
 				found.noticef("%s: the uri %s was not fetched, so the spec is used as it is; %s", document.Origin, specmirror.Shown(uri), s.mirrorAdvice())
+				if document.Kind == "Redactor" {
+					found.missedRedactorURIs = append(found.missedRedactorURIs, uri)
+				}
 			} else {
 				found.sources = append(found.sources, source{Reader: copied})
 				for _, newer := range copied.Documents {

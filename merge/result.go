@@ -1,8 +1,11 @@
 package merge
 
 import (
+	"slices"
+
 	"github.com/replicatedhq/troubleshoot/pkg/apis/troubleshoot/v1beta2"
 
+	"kwhy.dev/kwhy/internal/specmirror"
 	"kwhy.dev/kwhy/loader/snapshot"
 	"kwhy.dev/kwhy/merge/internal/fold"
 	"kwhy.dev/kwhy/merge/internal/spec"
@@ -23,6 +26,8 @@ type Result struct {
 	Dropped []Dropped
 	// Notices say what was left undone on purpose, such as a uri that was not fetched.
 	Notices []string
+	// UnfetchedRedactors are the URLs that may hold redactors and have no copy in the mirror, without their credentials.
+	UnfetchedRedactors []string
 	// Specs counts the documents that were merged.
 	Specs int
 
@@ -76,6 +81,9 @@ func newResult(documents []*spec.Document, found *gathered) *Result {
 		for _, loss := range source.Losses {
 			r.Dropped = append(r.Dropped, Dropped{Section: string(loss.Section), Title: loss.Title, Origin: loss.Origin, Message: loss.Message})
 		}
+	}
+	for _, url := range slices.Concat(found.missedURLs, found.missedRedactorURIs) {
+		r.UnfetchedRedactors = append(r.UnfetchedRedactors, specmirror.Shown(url))
 	}
 	r.Dropped, r.Notices, r.mergeNotices = fold.Distinct(r.Dropped), found.notices, fold.Distinct(log.Notices)
 	return r

@@ -78,6 +78,13 @@ func (out *outputFlags) write(cmd *cobra.Command, run *pipeline.Run, write func(
 	if err != nil {
 		return err
 	}
+	warnings, err := run.RedactionWarnings(cmd.Context(), others...)
+	if err != nil {
+		return err
+	}
+	for _, warning := range warnings {
+		warn(cmd.ErrOrStderr(), "warning: %s", masker.Text(warning))
+	}
 	writer := report.Writer{Format: report.Format(out.format), Masker: masker, Locate: gitref.RepositoryPath}
 	if width, isTerminal := terminalWidth(cmd.OutOrStdout()); isTerminal && out.toStdout() {
 		writer.Width, writer.Color = width, os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"

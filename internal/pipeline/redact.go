@@ -18,12 +18,13 @@ func (r *Run) Redact(ctx context.Context, out io.Writer, folder string) (*result
 	if err := r.checkOneBundle(); err != nil {
 		return nil, err
 	}
-	lost, err := r.LostRedactors(ctx)
+	specs, err := r.mergedSpecs(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if len(lost) > 0 {
-		return nil, fmt.Errorf("nothing was written, because %s cannot be read:\n  %s", plaintext.Count(len(lost), "redactor"), strings.Join(lost, "\n  "))
+	if lost := lostRedactors(specs); len(lost) > 0 {
+		return nil, fmt.Errorf("nothing was written, because %s cannot be read (--no-snapshot-specs leaves out those of the bundle):\n  %s",
+			plaintext.Count(len(lost), "redactor"), strings.Join(lost, "\n  "))
 	}
 	redactor, err := r.redactor(ctx)
 	if err != nil {
@@ -36,7 +37,7 @@ func (r *Run) Redact(ctx context.Context, out io.Writer, folder string) (*result
 	if err != nil {
 		return nil, err
 	}
-	summary.Problems = append(summary.Problems, r.specs.merged.Problems...)
+	summary.Problems = append(summary.Problems, specs.Problems...)
 	return summary, nil
 }
 

@@ -79,19 +79,33 @@ func (r *Run) Masker(ctx context.Context, others ...*Run) (*report.Masker, error
 	return report.NewMasker(redactor, snapshotsOf(r, others)...), nil
 }
 
-// LostRedactors describes each redactor that could not be read, and so hides nothing.
-func (r *Run) LostRedactors(ctx context.Context) ([]string, error) {
-	specs, err := r.mergedSpecs(ctx)
-	if err != nil {
-		return nil, err
+// RedactionWarnings say which redactors of this run and the others are not applied, or not in full.
+func (r *Run) RedactionWarnings(ctx context.Context, others ...*Run) ([]string, error) {
+	var warnings []string
+	for _, run := range append([]*Run{r}, others...) {
+		specs, err := run.mergedSpecs(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, lost := range lostRedactors(specs) {
+			warnings = append(warnings, "a redactor cannot be read, so what it hides may be shown: "+lost)
+		}
+		for _, url := range specs.UnfetchedRedactors {
+			warnings = append(warnings, url+" was not fetched, so no redactor in it is applied; give a copy with --spec-mirror")
+		}
 	}
+	slices.Sort(warnings)
+	return slices.Compact(warnings), nil
+}
+
+func lostRedactors(specs *merge.Result) []string {
 	var lost []string
 	for _, dropped := range specs.Dropped {
 		if dropped.Section == "redactors" {
 			lost = append(lost, fmt.Sprintf("%s: %s", dropped.Origin, dropped.Message))
 		}
 	}
-	return lost, nil
+	return lost
 }
 
 func (r *Run) redactor(ctx context.Context, others ...*Run) (*redaction.Redactor, error) {

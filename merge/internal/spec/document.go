@@ -57,7 +57,7 @@ func (r *Reader) readSpec(root *yaml.Node, written string, place Place) {
 			entry.NodeSelector = document.NodeSelector
 		}
 	}
-	r.record(d, lostSection(document.Kind == "Redactor"), document.Kind)
+	r.record(d, lostSection(document.Kind == "Redactor" || child(body, "redactors") != nil || child(root, "redactors") != nil), document.Kind)
 	r.Documents = append(r.Documents, document)
 }
 

@@ -12,19 +12,22 @@ func (s *scan) assignments() {
 		if text[at] != '=' && text[at] != ':' || at < done {
 			continue
 		}
-		nameEnd := skipBack(text, at, isBlank)
+		nameEnd := skipBack(text, skipBack(text, at, isBlank), func(c byte) bool { return c == ']' })
 		quoted := nameEnd > 0 && isQuote(text[nameEnd-1])
+		if !quoted && nameEnd < at && text[nameEnd] == ']' {
+			continue
+		}
 		nameEnd = skipBack(text, nameEnd, func(c byte) bool { return isQuote(c) || c == '\\' })
 		nameStart := skipBack(text, nameEnd, func(c byte) bool { return isNameByte(c) || c == '/' })
 		name := text[nameStart:nameEnd]
 		if name == "value" || name == "Value" {
 			name = s.nameBefore(nameStart)
 		}
-		if !secretName(name) {
+		if !secretName(name) && !mayBeKey(name) {
 			continue
 		}
 		start, end := s.assigned(name, nameStart, at, quoted)
-		if start < end && !s.known.namesSecret(name, text[start:end]) {
+		if start < end && s.known.isSecret(name, text[start:end]) {
 			s.hide(start, end)
 			done = end
 		}
@@ -74,7 +77,7 @@ func (s *scan) assigned(name string, nameStart, at int, quotedName bool) (start,
 		return 0, 0
 	case text[at] == '=' && leadsLine:
 		return start, wordEnd
-	case text[at] == '=' || quotedName || spaced && s.inFlowMap(nameStart, wordEnd):
+	case text[at] == '=' || quotedName && s.opensEntry(nameStart) || spaced && s.inFlowMap(nameStart, wordEnd):
 		return start, start + len(trimDelimiters(text[start:wordEnd]))
 	}
 	// In a sentence a colon seldom assigns: "cannot refresh token: connection refused".
@@ -84,10 +87,20 @@ func (s *scan) assigned(name string, nameStart, at int, quotedName bool) (start,
 	}
 	word := strings.TrimRight(text[start:wordEnd], ".,;:)]}")
 	endsLine := wordEnd == len(text) || text[wordEnd] == '\n'
+	if len(word) < shortestAnywhere && strings.HasPrefix(text[start+len(word):], ": ") {
+		// It is the next link in a chain of errors.
+		return 0, 0
+	}
 	if (looksGenerated(word) || isPassword && (endsLine || !spaced)) && !strings.Contains(word, "://") {
 		return start, start + len(word)
 	}
 	return 0, 0
+}
+
+// opensEntry tells a quoted key of a map from a quoted word of a sentence, by what precedes the name at a position.
+func (s *scan) opensEntry(nameStart int) bool {
+	before := skipBack(s.text, nameStart, func(c byte) bool { return isQuote(c) || isBlank(c) || c == '\\' })
+	return before == 0 || strings.IndexByte("{,[\n", s.text[before-1]) >= 0 || strings.HasSuffix(s.text[:before], `\n`)
 }
 
 // inFlowMap reports whether a name and its value stand as in {user: a, password: b}.
@@ -138,6 +151,10 @@ func (s *scan) quotedAt(position int) (start, end int, ok bool) {
 	escapes := quote - position
 	for end = quote + 1; end < len(s.text) && s.text[end] != '\n'; end++ {
 		if s.text[end] != s.text[quote] {
+			continue
+		}
+		if strings.HasPrefix(s.text[end:], "''") && end > quote+1 {
+			end++ // YAML and SQL double a quote to escape it.
 			continue
 		}
 		if before := end - skipBack(s.text, end, func(c byte) bool { return c == '\\' }); before%(2*escapes+2) == escapes {

@@ -26,7 +26,7 @@ func (s *scan) flags() {
 	for start := range s.after("--") {
 		end := skip(s.text, start, isNameByte)
 		if end < len(s.text) && s.text[end] == ' ' && secretName(s.text[start:end]) {
-			if from, to := s.argumentAt(end); !s.known.namesSecret(s.text[start:end], s.text[from:to]) {
+			if from, to := s.argumentAt(end); s.known.isSecret(s.text[start:end], s.text[from:to]) {
 				s.hide(from, to)
 			}
 		}

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/tidwall/gjson"
+
 	"kwhy.dev/kwhy/loader/snapshot"
 )
 
@@ -91,6 +93,9 @@ func learn(snapshots []*snapshot.Snapshot) *known {
 	for _, snap := range snapshots {
 		l.forgetNames(snap)
 	}
+	for name := range k.secretNames {
+		delete(l.values, name)
+	}
 	for _, value := range slices.SortedFunc(maps.Keys(l.values), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
 		head := value[:shortestKnown]
 		k.byHead[head] = append(k.byHead[head], value)
@@ -131,8 +136,10 @@ func (l *learner) object(o *snapshot.Object) {
 			}
 		}
 	case runsPods:
+		l.references(o.Get("spec").JSON())
 		l.containers(o.Get("spec").JSON())
-	case strings.Contains(o.Group, ".") && !strings.HasSuffix(o.Group, ".k8s.io"):
+	case o.Kind == "Ingress" || strings.Contains(o.Group, ".") && !strings.HasSuffix(o.Group, ".k8s.io"):
+		l.references(o.Get("spec").JSON())
 		l.search(o.Get("spec"), place{})
 	}
 }
@@ -144,6 +151,20 @@ func (l *learner) containers(spec string) {
 		before := spec[:at-len(`":[`)]
 		if strings.HasSuffix(before, `"env`) || strings.HasSuffix(before, `"args`) || strings.HasSuffix(before, `"command`) {
 			l.search(snapshot.CompactValue(leadingValue(spec[at-1:])), place{name: before[strings.LastIndexByte(before, '"')+1:]})
+		}
+	}
+}
+
+// references notes the names of Secrets, which a support bundle holds only as references.
+func (l *learner) references(spec string) {
+	s := scan{text: spec}
+	for at := range s.after(`"secret`) {
+		field, value, _ := strings.Cut(spec[at:min(len(spec), at+400)], `":`)
+		switch field {
+		case "Name":
+			l.known.secretNames[gjson.Parse(value).Str] = true
+		case "Ref", "KeyRef":
+			l.known.secretNames[gjson.Get(leadingValue(value), "name").Str] = true
 		}
 	}
 }

@@ -62,14 +62,7 @@ func (m *Masker) Holders(object snapshot.Ref, path fieldpath.Path, value snapsho
 
 // placeOf follows a path through an object, which may be absent.
 func placeOf(object snapshot.Ref, path fieldpath.Path, parent, value snapshot.Value) place {
-	at := place{inSecret: object.Is(snapshot.Secret)}
-	if at.inSecret && len(path) > 0 {
-		switch path[0].Field {
-		case "metadata", "type", "immutable", "apiVersion", "kind":
-		default:
-			at.secret = true
-		}
-	}
+	at := place{inSecret: object.Is(snapshot.Secret), atSecret: object.Is(snapshot.Secret)}
 	var keys []fieldpath.Key
 	for _, step := range path {
 		child, position := step.Find(parent)

@@ -19,7 +19,8 @@ func TestNamesThatHoldSecrets(t *testing.T) {
 	}
 	for name := range strings.FieldsSeq(`secretName secretKeyRef key topologyKey existingSecret existingSecretPasswordKey passwordKey
 		DB_PASSWORD_FILE TOKEN_URL tokenExpirationSeconds imagePullSecret tlsSecret max_tokens bypass proxy_pass PUBLIC_KEY AUTH_PROVIDER
-		checksum/secret nginx.ingress.kubernetes.io/auth-secret argocd.argoproj.io/secret-type secretProviderClass keycloak author`) {
+		checksum/secret nginx.ingress.kubernetes.io/auth-secret argocd.argoproj.io/secret-type secretProviderClass keycloak author
+		LEADER_KEY S3_KEY TOKEN_LIFETIME_MS JWT_TOKEN_EXPIRES_IN`) {
 		if secretName(name) {
 			t.Errorf("%s is taken for a secret", name)
 		}
@@ -40,12 +41,24 @@ var texts = []string{
 	`level=info msg="login" password="«a\"b»" user=a`, "sent Authorization: Bearer «abc123def456» to x", "logging in with password: «hunter2».",
 	"-----BEGIN RSA PRIVATE KEY-----\n«MIIabc\ndef»\n-----END RSA PRIVATE KEY-----\n", "got «eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln» back",
 	"db: {user: a, password: «hunter»}", "map[password:«hunter» user:a]", `core.EnvVar{Name:"DB_PASSWORD", Value:"«abc»"}`,
+	"jdbc:oracle:thin:scott/«tiger»@db:1521:orcl", "https://x.example/c?sv=2020&sig=«abcdef%3D»&se=2030", "https://me:«1a/b»@host/x",
+	"CREATE USER app WITH PASSWORD '«it''s»';", "CREATE USER 'a'@'%' IDENTIFIED BY '«abc»';", "password: '«it''s abc»'\n",
+	"admin:«$apr1$abcdefgh$abcdefghijklmnopqrstuv»", "machine git.example login a password «abc»", "stats auth admin:«abc»",
+	`curl -H "Authorization: token «abc»" https://x`, "curl --user me:«abc» https://x", "proxy_set_header X-Api-Key «abc»;",
+	"mc alias set local http://minio:9000 admin «abc»", "echo «abc» | docker login -u a --password-stdin", "rabbitmqctl add_user app «abc»",
+	"openssl pkcs12 -export -passout pass:«abc»", "keytool -import -storepass «abc» -file x", "define('DB_PASSWORD', '«abc»');",
+	"$cfg['password'] = '«abc»';", "<name>db.password</name>\n<value>«abc»</value>", "routing_key: «0123456789abcdef0123456789abcdef»\n",
+	"using «sk-abcdefghijklmnopqrstuvwxyzABCDEFGH»", "auth: «dXNlcjpwYXNz»\n", "«ZGI6CiAgcGFzc3dvcmQ6IGFiYwo=»",
 	"«H4sIAAAAAAAA/6pWykvMTVWyUkpUqgUEAAD//w»",
 
 	`secret "db" not found`, "cannot refresh token: connection refused", "Access denied (using password: YES)", "ssh://git@host/repo",
 	"https://host:8443/a@b", "registry.example/vault-token:1.2.3", "--token-file=/var/run/token", "--password=$(DB_PASSWORD)",
 	"password: ${DB_PASSWORD}\nauth: true\n", `secret="orders/db" synced`, "Basic authentication failed", "token: is not set",
 	`kubectl -n a patch sts mysql -p '{"spec":{"replicas":1}}'`, "spec.containers[name=a].env[name=DB_PASSWORD].value",
+	"failed to fetch token: oauth2: cannot fetch", "Unexpected token: '<'", `failed for volume "token" : failed to fetch`,
+	`Post "https://auth.example/token": dial tcp: i/o timeout`, "auth=basic user=a", "authorization: RBAC\n", "--client-key=/etc/ssl/Client.key",
+	"routing_key: orders.created\n", "define('DB_USER', 'app');", "spec.password: Required value\n", "proxy_set_header Host $host;",
+	"ZGI6CiAgdXNlcjogYWJjZGVmCg==", "sk-learn-model-server-0123456789-abcde",
 	"Password=***HIDDEN***;", "oci://registry.example/app@sha256:0123456789abcdef",
 }
 
@@ -74,6 +87,7 @@ metadata:
     metacontroller.k8s.io/last-applied-configuration: '{"data":{"old":"leak-1"}}'
 data: {anything: bGVhay0yLWRlY29kZWQ=, host: a2VlcC1ob3N0LTE=}
 stringData: {password: checkout}
+stringdata: {misspelt: leak-9}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -90,7 +104,7 @@ spec:
       containers:
       - name: main
         command: [/usr/bin/redis-cli, -a, leak8, -h, keep-7]
-        args: [--token, leak4, --auth-secret, db, --level, keep-2]
+        args: [--token, leak4, --auth-secret, db, --level, keep-2, --secret=keep-3, --secret, keep-1]
         env:
         - {name: DB_PASSWORD, value: leak-5-env}
         - {name: COPY, value: "a leak-2-decoded b"}

@@ -1,7 +1,6 @@
 package mask
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -31,11 +30,13 @@ var (
 		type kind mode method provider driver backend store source class engine manager strategy policy format encoding algorithm scheme version
 		enabled enable disabled required optional create header field param prefix suffix pattern regex label labels annotation annotations selector
 		ttl timeout expiry expiration lifetime lifespan duration interval period age seconds minutes hours days length size limit count
+		ms sec secs expires in margin leeway validity min max retries attempts complexity
 		audience audiences issuer scope scopes role claim env var command helper stdin crt cert ca checksum rotation reset authentication encryption`)
 	// keyQualifiers make "key" a cryptographic one, rather than the key of a map.
 	keyQualifiers = setOf(`secret api access private license licence encryption signing master app application account shared auth
 		session client ssh tls jwt hmac admin deploy service subscription integration unseal`)
-	mapKeyQualifiers = setOf("public pub partition cache routing sort label annotation topology primary foreign taint toleration selector config password token user username name")
+	mapKeyQualifiers = setOf(`public pub partition cache routing sort label annotation topology primary foreign taint toleration selector config password token user username name
+		leader lock idempotency object s3 hash shard`)
 	// referenceQualifiers make "secret" the name of a Secret.
 	referenceQualifiers = setOf("existing pull tls ssl cert certs certificate ca credentials config target from external checksum generate create use")
 )
@@ -128,23 +129,6 @@ func splitWords(name string) []string {
 		words = append(words, word)
 	}
 	return words
-}
-
-var (
-	switchWords = setOf("true false yes no on off null nil none ~ enabled disabled required optional auto")
-	// standIn matches what takes a value's place: a variable, a template, a redaction, a file, a duration or a small number.
-	standIn = regexp.MustCompile(`^(\$\(.*\)|\$\{[^:]*\}|\$[A-Z_][A-Z0-9_]*|\{\{.*\}\}|%\(?\w+\)?s|<[a-zA-Z _-]+>|\*{3}.*|` +
-		`(\.{0,2}|file://)(/[a-z.][a-zA-Z0-9_.-]*)(/[a-z0-9_.-]+)+/?|/[a-z]+|(\d+(ms|s|m|h))+|\d{1,3})$`)
-)
-
-// harmless reports whether a value tells nothing, even under a secret name.
-func harmless(value string) bool {
-	value = strings.TrimSpace(value)
-	if value == "" || len(value) <= len("disabled") && switchWords[strings.ToLower(value)] {
-		return true
-	}
-	const longestStandIn = 512
-	return !isLetter(value[0]) && len(value) <= longestStandIn && standIn.MatchString(value) || strings.HasPrefix(value, "file:///")
 }
 
 func cutLast(text, separator string) (before, after string, found bool) {

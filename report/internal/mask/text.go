@@ -38,6 +38,7 @@ func findSecrets(text string, known *known) []span {
 		s.lines()
 	}
 	if len(text) >= shortestToken {
+		s.phrases()
 		s.privateKeys()
 		s.tokens()
 	}
@@ -95,7 +96,7 @@ func (s *scan) urls() {
 		authority, _, _ := strings.Cut(rest, "/")
 		at := strings.LastIndexByte(authority, '@')
 		user, password, hasColon := strings.Cut(authority, ":")
-		if at < 0 && hasColon && password != "" && !isDigit(password[0]) && !strings.ContainsAny(authority, "[${,") {
+		if at < 0 && hasColon && password != "" && !isPort(password) && !strings.ContainsAny(authority, "[${,") {
 			// What follows the colon is no port, so it is a password with a slash in it.
 			at = strings.IndexByte(rest, '@')
 		}
@@ -120,14 +121,22 @@ func (s *scan) urls() {
 	}
 }
 
+func isPort(text string) bool {
+	digits := skip(text, 0, isDigit)
+	return digits > 0 && (digits == len(text) || !isLetter(text[digits]))
+}
+
 const shortestToken = 16
 
 // tokenPrefixes begin credentials that can be told by their looks. H4sI and UEsDB are gzip and zip in base64, the
 // form in which Helm and some controllers store whole manifests.
 var tokenPrefixes = []string{
 	"ghp_", "gho_", "ghs_", "ghu_", "github_pat_", "glpat-", "xoxb-", "xoxp-", "sk_live_", "rk_live_", "sk-ant-", "sk-proj-",
-	"AKIA", "AIza", "hvs.", "dckr_pat_", "AGE-SECRET-KEY-", "H4sI", "UEsDB",
+	"AKIA", "AIza", "hvs.", "dckr_pat_", "AGE-SECRET-KEY-", "glsa_", "xapp-", "whsec_", "sha256~", "H4sI", "UEsDB",
 }
+
+// weakPrefixes begin names too, so what follows them must look random.
+var weakPrefixes = []string{"sk-", "hf_", "npm_", "SG."}
 
 func isTokenByte(c byte) bool { return isNameByte(c) || c == '+' || c == '/' || c == '=' || c == '~' }
 
@@ -135,9 +144,12 @@ func (s *scan) tokens() {
 	for _, prefix := range tokenPrefixes {
 		s.tokensWith(prefix, func(token string) bool { return len(token) >= len(prefix)+shortestToken })
 	}
+	for _, prefix := range weakPrefixes {
+		s.tokensWith(prefix, func(token string) bool { return len(token) >= 2*shortestToken && token[3:] != strings.ToLower(token[3:]) && token[3:] != strings.ToUpper(token[3:]) })
+	}
 	s.tokensWith("eyJ", func(token string) bool { return strings.Contains(token, ".eyJ") || encodes(token, `"auths"`) })
 	s.tokensWith("LS0tLS1CRUdJTi", func(token string) bool { return encodes(token, "PRIVATE KEY") })
-	for _, scheme := range []string{"Bearer ", "bearer ", "Basic ", "hooks.slack.com/services/", "discord.com/api/webhooks/"} {
+	for _, scheme := range []string{"Bearer ", "bearer ", "Basic ", "hooks.slack.com/services/", "discord.com/api/webhooks/", "webhook.office.com/webhookb2/"} {
 		for start := range s.after(scheme) {
 			if end := skip(s.text, start, isTokenByte); end-start >= 8 && looksGenerated(strings.TrimRight(s.text[start:end], ".")) {
 				s.hide(start, end)
@@ -163,12 +175,6 @@ func (s *scan) tokensWith(prefix string, secret func(token string) bool) {
 func encodes(token, word string) bool {
 	head, _ := base64.StdEncoding.DecodeString(token[:min(len(token), 64)/4*4]) // what precedes a bad byte is enough
 	return strings.Contains(string(head), word)
-}
-
-// looksGenerated tells a credential from a word of a sentence.
-func looksGenerated(word string) bool {
-	return len(word) >= 5 && (strings.ContainsAny(word, "0123456789!@#$%^&*+=_") || strings.Count(word, "-") > 1 ||
-		word[1:] != strings.ToLower(word[1:]) && word != strings.ToUpper(word))
 }
 
 func isSpace(c byte) bool    { return c <= ' ' }

@@ -16,6 +16,8 @@ type place struct {
 	secret bool
 	// inSecret is set in the rest of a Secret, whose annotations may hold copies of its data.
 	inSecret bool
+	// atSecret is set at the top of a Secret, where a misspelt field holds its data all the same.
+	atSecret bool
 	// inValues is set inside Helm values, and inSecretMap in a map there with a name such as "secrets".
 	inValues, inSecretMap bool
 	// unnamed is set where keys say nothing about values, as among labels.
@@ -25,8 +27,10 @@ type place struct {
 // field gives the place of one entry of the map at this place. It looks at the entry's siblings through get.
 func (p place) field(key string, get func(key string) string) place {
 	child := p
-	child.name = key
+	child.name, child.atSecret = key, false
 	switch key {
+	case "metadata", "type", "immutable", "apiVersion", "kind":
+		p.atSecret = false
 	case "stringData", "encryptedData":
 		child.secret = true
 	case "data", "binaryData":
@@ -47,6 +51,7 @@ func (p place) field(key string, get func(key string) string) place {
 		// An ExternalSecret names a key with it.
 		child.unnamed = p.unnamed || get("remoteRef") != ""
 	}
+	child.secret = child.secret || p.atSecret
 	child.inSecretMap = p.inValues && holdsSecrets(p.name) && key != "key" && !describes(key)
 	return child
 }
@@ -55,7 +60,7 @@ func (p place) hides(value string, known *known) bool {
 	if p.secret {
 		return value != "" && !isRedacted(value)
 	}
-	return !p.unnamed && (p.inSecretMap || secretName(p.name)) && !harmless(value) && !known.namesSecret(p.name, value)
+	return !p.unnamed && (known.isSecret(p.name, value) || p.inSecretMap && !harmless(value) && !known.namesSecret(p.name, value))
 }
 
 func isRedacted(value string) bool {
@@ -145,6 +150,9 @@ func (w walker) string(text string, at place) string {
 	if trimmed := strings.TrimSpace(text); len(trimmed) > 2 && (trimmed[0] == '{' || trimmed[0] == '[') && gjson.Valid(trimmed) {
 		start := strings.Index(text, trimmed[:1])
 		return text[:start] + w.value(trimmed, place{inSecret: at.inSecret, inValues: at.inValues}) + text[start+len(trimmed):]
+	}
+	if decoded, ok := decodedText(text); ok && w.string(decoded, place{}) != decoded {
+		return Marker
 	}
 	spans := findSecrets(text, w.known)
 	if len(spans) == 0 {

@@ -1,0 +1,84 @@
+package mask
+
+import (
+	"encoding/base64"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+)
+
+var (
+	switchWords = setOf("true false yes no on off null nil none ~ enabled disabled required optional auto")
+	// complaints are what a validator writes after the name of a field.
+	complaints = []string{"not found", "not set", "required value"}
+	// methodWords are what a setting such as "auth" holds when it picks a way to authenticate.
+	methodWords = setOf(`ok basic bearer digest token password oauth oauth2 oidc openid saml ldap kerberos jwt mtls tls sasl plain scram
+		trust md5 rbac webhook anonymous iam irsa kubernetes approle internal external local header apikey failed success`)
+	// standIn matches what takes a value's place: a variable, a template, a redaction, a file, a duration or a small number.
+	standIn = regexp.MustCompile(`^(\$\(.*\)|\$\{[^:]*\}|\$[A-Z_][A-Z0-9_]*|\{\{.*\}\}|%\(?\w+\)?s|<[a-zA-Z _-]+>|\*{3}.*|[[:punct:]]|` +
+		`(\.{0,2}|file://)(/[a-z.][a-zA-Z0-9_.-]*)(/[a-z0-9_.-]+)+/?|/[a-z]+|(\.{0,2}/[\w.-]+)+\.[a-z]{2,5}|/(etc|var|run|home|opt|usr|mnt|tmp)/[\w./-]+|` +
+		`(\d+(ms|s|m|h|d))+|\d{1,3})$`)
+)
+
+// harmless reports whether a value tells nothing, even under a secret name.
+func harmless(value string) bool {
+	value = strings.TrimSpace(value)
+	if value == "" || len(value) <= len("disabled") && switchWords[strings.ToLower(value)] {
+		return true
+	}
+	for _, complaint := range complaints {
+		if strings.EqualFold(value, complaint) {
+			return true
+		}
+	}
+	const longestStandIn = 512
+	return !isLetter(value[0]) && len(value) <= longestStandIn && standIn.MatchString(value) || strings.HasPrefix(value, "file:///")
+}
+
+// isSecret judges a value by the name that it is given to.
+func (k *known) isSecret(name, value string) bool {
+	if !secretName(name) {
+		return mayBeKey(name) && looksRandom(value)
+	}
+	if harmless(value) || k.namesSecret(name, value) {
+		return false
+	}
+	words := splitWords(name)
+	last := words[len(words)-1]
+	return last != "auth" && last != "authorization" || !methodWords[strings.ToLower(value)]
+}
+
+// mayBeKey reports whether a name such as routing_key leaves it to the value whether that is a credential.
+func mayBeKey(name string) bool {
+	if !strings.HasSuffix(name, "Key") && !strings.HasSuffix(name, "_key") && !strings.HasSuffix(name, "-key") && !strings.HasSuffix(name, "_KEY") {
+		return false
+	}
+	return !strings.Contains(strings.ToLower(name), "pub")
+}
+
+// looksRandom reports whether a value is one long run of letters and digits.
+func looksRandom(value string) bool {
+	digits := 0
+	for i := range len(value) {
+		if isDigit(value[i]) {
+			digits++
+		}
+	}
+	return len(value) >= 20 && digits >= 3 && digits < len(value) && skip(value, 0, isAlphanumeric) == len(value)
+}
+
+// looksGenerated tells a credential from a word of a sentence.
+func looksGenerated(word string) bool {
+	return len(word) >= 5 && (strings.ContainsAny(word, "0123456789!@#$%^&*+=_") || strings.Count(word, "-") > 1 ||
+		word[1:] != strings.ToLower(word[1:]) && word != strings.ToUpper(word))
+}
+
+// decodedText gives the text that a value is the base64 of.
+func decodedText(value string) (string, bool) {
+	isBase64 := func(c byte) bool { return isAlphanumeric(c) || c == '+' || c == '/' || c == '=' }
+	if len(value) < shortestToken || len(value)%4 != 0 || skip(value, 0, isBase64) < len(value) {
+		return "", false
+	}
+	decoded, err := base64.StdEncoding.DecodeString(value)
+	return string(decoded), err == nil && utf8.Valid(decoded)
+}
