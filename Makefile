@@ -1,4 +1,12 @@
-.PHONY: build test report vet lint golden
+.PHONY: build report test test-browser test-race fuzz golden vet lint bench dist help
+
+GOLANGCI_LINT_VERSION := v2.12.2
+GOLANGCI_LINT := .tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
+
+# Packages that start goroutines. Those that link Troubleshoot, Helm or Kustomize are left to RACE=./...,
+# because the race detector has to compile all three again.
+RACE ?= ./loader ./loader/internal/... ./loader/snapshot ./analyze ./analyze/internal/...
+FUZZTIME ?= 20s
 
 build: ## Write bin/kwhy
 	go build -ldflags '-s -w' -o bin/kwhy ./cmd/kwhy
@@ -9,8 +17,33 @@ report: build ## Write report.html for the example bundle
 test: ## Run the tests
 	go test ./...
 
+test-browser: ## Test the HTML report in headless Chromium
+	go test -tags browser -run Browser ./report
+
+test-race: ## Test the concurrent packages under the race detector
+	go test -race $(RACE)
+
+fuzz: ## Fuzz each parser for FUZZTIME
+	@grep -rE --include='*_test.go' '^func Fuzz' . | sed -E 's|/[^/]*:func (Fuzz[A-Za-z]*).*| \1|' | \
+		while read -r package name; do go test "$$package" -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) || exit; done
+
+golden: ## Record the end-to-end cases again; read the diff before you commit it
+	go test ./golden -run TestCases -update
+
 vet: ## Type-check the source, tests included
 	go vet -tags browser ./...
 
-lint: ## Run golangci-lint
-	golangci-lint run ./...
+lint: $(GOLANGCI_LINT) ## Run golangci-lint
+	$(GOLANGCI_LINT) run ./...
+
+$(GOLANGCI_LINT):
+	GOBIN='$(abspath $(@D))' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+
+bench: build ## Measure speed and memory beside tar and Troubleshoot; BENCH=REGEXP picks the cases
+	go run ./internal/tools/bench -run '$(BENCH)'
+
+dist: ## Write release archives to dist/; PLATFORMS=all or PLATFORMS='linux/arm64 ...' for other systems
+	go run ./internal/tools/dist -version '$(VERSION)' $(PLATFORMS)
+
+help: ## List these targets
+	@grep -E '^[a-z-]+:.*## ' Makefile | sed -E 's/:.*## /\t/' | expand -t 14
