@@ -12,6 +12,7 @@ import (
 
 	"github.com/mholt/archives"
 
+	"kwhy.dev/kwhy/internal/fuzzseed"
 	"kwhy.dev/kwhy/loader"
 	"kwhy.dev/kwhy/loader/snapshot"
 )
@@ -157,13 +158,15 @@ func TestAFileThatWasAppendedAgainReplacesTheFirst(t *testing.T) {
 
 // FuzzArchiveLayouts takes files as lines of "path=content", so that the fuzzer changes layouts and not checksums.
 func FuzzArchiveLayouts(f *testing.F) {
+	var listings []string
 	for _, seed := range []files{smallBundle, smallDump, smallMustGather, smallVelero, smallKit, smallCrust, {"a/../../b": "-> /c"}} {
 		var lines []string
 		for _, name := range slices.Sorted(maps.Keys(seed)) {
 			lines = append(lines, name+"="+seed[name])
 		}
-		f.Add(strings.Join(lines, "\x00"))
+		listings = append(listings, strings.Join(lines, "\x00"))
 	}
+	fuzzseed.Add[string](f, listings...)
 	f.Fuzz(func(t *testing.T, listing string) {
 		all := files{}
 		for line := range strings.SplitSeq(listing, "\x00") {
@@ -176,9 +179,7 @@ func FuzzArchiveLayouts(f *testing.F) {
 }
 
 func FuzzArchiveBytes(f *testing.F) {
-	for _, seed := range []string{smallBundle.tar(f), smallBundle.zip(f), gz(f, smallBundle.tar(f)), smallBundle.zip(f)[:700], dumpOnStdout} {
-		f.Add(seed)
-	}
+	fuzzseed.Add[string](f, smallBundle.tar(f), smallBundle.zip(f), gz(f, smallBundle.tar(f)), smallBundle.zip(f)[:700], dumpOnStdout)
 	f.Fuzz(expectSound)
 }
 

@@ -30,6 +30,7 @@ lasts, and the command that pauses the reconciler.
   kwhy explain cm banners --delete -f bundle.tar.gz -o json`,
 	}
 	in := addInputFlags(cmd)
+	cmd.ValidArgsFunction = in.fromSnapshot(in.completeObject)
 	out := addOutputFlags(cmd, report.Text, report.JSON, report.YAML, report.Markdown)
 	var question analyze.Question
 	flags := cmd.Flags()

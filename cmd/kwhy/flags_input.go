@@ -30,6 +30,7 @@ func addInputFlags(cmd *cobra.Command) *inputFlags {
 	in, flags := &inputFlags{}, cmd.Flags()
 	flags.StringArrayVarP(&in.files, "file", "f", nil, "a `source`: archive, folder, file, chart, kustomization or - (repeatable; default $KWHY_FILE)")
 	flags.StringVarP(&in.settings.Load.Namespace, "namespace", "n", "", "`namespace` of the object named, of a rendered release, and of manifests that state none")
+	_ = cmd.RegisterFlagCompletionFunc("namespace", in.fromSnapshot(completeNamespace)) // fails only for an unknown flag
 	flags.StringVar(&in.config, "config", "", "settings `file` (default .kwhy.yaml, if there is one)")
 	flags.StringVar(&in.now, "now", "", "`time` of the capture, in RFC 3339 (default: the newest time in the snapshot)")
 	flags.BoolVar(&in.settings.Analysis.AllowBareApp, "allow-bare-app", false, `let the plain "app" label name an application`)
@@ -37,10 +38,10 @@ func addInputFlags(cmd *cobra.Command) *inputFlags {
 		flags.String(name, "", "not supported: kwhy is offline")
 		flags.Lookup(name).Hidden = true
 	}
-	addFlagGroup(cmd, "Rule flags", func(group *pflag.FlagSet) { addRuleFlags(group, &in.settings.Rules) })
-	addFlagGroup(cmd, "Rendering flags", func(group *pflag.FlagSet) { addRenderFlags(group, &in.settings.Render) })
-	addFlagGroup(cmd, "Troubleshoot spec flags", func(group *pflag.FlagSet) { addSpecFlags(group, &in.settings.Specs) })
-	addFlagGroup(cmd, "Limit flags", func(group *pflag.FlagSet) {
+	addFlagGroup(cmd, "rules", func(group *pflag.FlagSet) { addRuleFlags(group, &in.settings.Rules) })
+	addFlagGroup(cmd, "rendering", func(group *pflag.FlagSet) { addRenderFlags(group, &in.settings.Render) })
+	addFlagGroup(cmd, "specs", func(group *pflag.FlagSet) { addSpecFlags(group, &in.settings.Specs) })
+	addFlagGroup(cmd, "limits", func(group *pflag.FlagSet) {
 		addLimitFlags(group, &in.settings)
 		analysis := &in.settings.Analysis
 		group.Var(countFlag{&analysis.MaxJQSteps, analyze.DefaultMaxJQSteps}, "max-jq-steps", "most steps of one jq expression in an ignore rule")

@@ -23,6 +23,7 @@ The formats jsonpath=TEMPLATE and custom-columns=HEADER:PATH,... work too.`,
   kwhy get events --field-selector type=Warning -f bundle.tar.gz`,
 	}
 	in := addInputFlags(cmd)
+	cmd.ValidArgsFunction = in.fromSnapshot(in.completeObject)
 	out := addOutputFlags(cmd, report.Text, report.Wide, report.YAML, report.JSON, report.Name)
 	var listing report.Listing
 	var query objectQuery

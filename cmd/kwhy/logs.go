@@ -22,6 +22,7 @@ unhealthy Pods and those that its spec asked for.`,
   kwhy logs -l app=importer -n orders --prefix -f bundle.tar.gz`,
 	}
 	in := addInputFlags(cmd)
+	cmd.ValidArgsFunction = in.fromSnapshot(in.completePod)
 	out := addOutputFlags(cmd, report.Text)
 	var query logQuery
 	var view report.LogView

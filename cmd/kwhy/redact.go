@@ -41,8 +41,8 @@ never changed, and the copy is written whole or not at all.`,
 	cmd.Flags().StringVarP(&counts.format, "format", "o", "", "`format` of the counts: "+strings.Join(counts.formats, ", ")+" (default text)")
 	cmd.Flags().StringVar(&in.config, "config", "", "settings `file` (default .kwhy.yaml, if there is one)")
 	completeWith(cmd, "format", counts.formats...)
-	addFlagGroup(cmd, "Troubleshoot spec flags", func(group *pflag.FlagSet) { addSpecFlags(group, &in.settings.Specs) })
-	addFlagGroup(cmd, "Limit flags", func(group *pflag.FlagSet) { addLimitFlags(group, &in.settings) })
+	addFlagGroup(cmd, "specs", func(group *pflag.FlagSet) { addSpecFlags(group, &in.settings.Specs) })
+	addFlagGroup(cmd, "limits", func(group *pflag.FlagSet) { addLimitFlags(group, &in.settings) })
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) != 1 {
 			return errors.New("name one bundle: kwhy redact BUNDLE --output FILE")

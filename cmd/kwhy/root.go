@@ -20,9 +20,11 @@ survive, and where to make the change so that it lasts.`,
 		Example: `  kwhy analyze bundle.tar.gz --output report.html
   kwhy explain deployment web --field spec.replicas -f bundle.tar.gz
   kwhy diff --base-ref origin/main deploy/`,
+		Version:       thisBuild().Version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.SetVersionTemplate("kwhy {{.Version}}\n")
 	root.SetFlagErrorFunc(explainFlagError)
 	for _, group := range []struct {
 		title    string
@@ -39,6 +41,8 @@ survive, and where to make the change so that it lasts.`,
 			root.AddCommand(command)
 		}
 	}
+	root.AddCommand(newVersionCommand())
+	setUpHelp(root)
 	return root
 }
 

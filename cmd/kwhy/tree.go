@@ -21,6 +21,7 @@ manages and its children, across namespaces and scopes. A subtree is printed onc
   kwhy tree application cart --depth 1 -f bundle.tar.gz`,
 	}
 	in := addInputFlags(cmd)
+	cmd.ValidArgsFunction = in.fromSnapshot(in.completeObject)
 	out := addOutputFlags(cmd, report.Text, report.JSON, report.YAML, report.Markdown)
 	depth := cmd.Flags().Int("depth", 0, "show this many `levels` below the object (default: all)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"kwhy.dev/kwhy/internal/fuzzseed"
 	"kwhy.dev/kwhy/loader/snapshot"
 )
 
@@ -41,9 +42,7 @@ func TestPointerCountsItemsAndEscapesKeys(t *testing.T) {
 }
 
 func FuzzAPathReadsBackAsItIsWritten(f *testing.F) {
-	for _, seed := range []string{"spec.containers[name=main].env[name=A].value", `data["a.b"]`, "/a/~0/1", "f[=x]", `a[k="",l='v]']`, "[0][1]"} {
-		f.Add(seed)
-	}
+	fuzzseed.Add[string](f, "spec.containers[name=main].env[name=A].value", `data["a.b"]`, "/a/~0/1", "f[=x]", `a[k="",l='v]']`, "[0][1]")
 	f.Fuzz(func(t *testing.T, text string) {
 		path, err := Parse(text)
 		if err != nil {

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
 
+	"kwhy.dev/kwhy/internal/fuzzseed"
 	"kwhy.dev/kwhy/internal/yamltext"
 )
 
@@ -64,9 +65,7 @@ func TestDocumentsAreCutAtMarkersOnly(t *testing.T) {
 }
 
 func FuzzSplitKeepsEveryLineWhereItWas(f *testing.F) {
-	for _, seed := range []string{stream, "\xFF\xFEa\x00\r\x00\n\x00", "a\r\r\n---\rb\xE9"} {
-		f.Add([]byte(seed))
-	}
+	fuzzseed.Add[[]byte](f, stream, "\xFF\xFEa\x00\r\x00\n\x00", "a\r\r\n---\rb\xE9")
 	f.Fuzz(func(t *testing.T, content []byte) {
 		text := yamltext.Decode(content)
 		if !utf8.Valid(text) || bytes.Contains(text, []byte("\r")) {

@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"kwhy.dev/kwhy/internal/fuzzseed"
 	"kwhy.dev/kwhy/loader/snapshot"
 )
 
@@ -62,9 +63,7 @@ func TestEqualityIgnoresOrderAndSpelling(t *testing.T) {
 }
 
 func FuzzValueAgreesWithEncodingJSON(f *testing.F) {
-	for _, seed := range []string{awkward, `[[],{},"",-1.5e3]`, `{"cut":["a\"`, `{"a" : [ 1 , 2 ] }`, `{"`} {
-		f.Add(seed)
-	}
+	fuzzseed.Add[string](f, awkward, `[[],{},"",-1.5e3]`, `{"cut":["a\"`, `{"a" : [ 1 , 2 ] }`, `{"`)
 	f.Fuzz(func(t *testing.T, text string) {
 		// Whatever the text, reading must end without a panic.
 		snapshot.CompactValue(text).Decode()

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"kwhy.dev/kwhy/analyze/result"
+	"kwhy.dev/kwhy/internal/fuzzseed"
 	"kwhy.dev/kwhy/loader/snapshot"
 )
 
@@ -190,9 +191,11 @@ func TestAnUncollectedSettingsMapLowersConfidence(t *testing.T) {
 }
 
 func FuzzTrackingID(f *testing.F) {
-	f.Add("shop:/Service:prod/web")
-	f.Add("ops_app:rbac.authorization.k8s.io/ClusterRole:prod/system:a:b")
-	f.Add("::/")
+	fuzzseed.Add[string](f,
+		"shop:/Service:prod/web",
+		"ops_app:rbac.authorization.k8s.io/ClusterRole:prod/system:a:b",
+		"::/",
+	)
 	f.Fuzz(func(t *testing.T, id string) {
 		if app, ref, ok := parseTrackingID(id); ok && app+":"+ref.Group+"/"+ref.Kind+":"+ref.Namespace+"/"+ref.Name != id {
 			t.Errorf("%q was read as %q and %+v", id, app, ref)

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"kwhy.dev/kwhy/internal/fuzzseed"
 	"kwhy.dev/kwhy/loader/snapshot"
 )
 
@@ -96,9 +97,11 @@ func TestInventoryIDsAreReadFromBothEnds(t *testing.T) {
 }
 
 func FuzzInventoryID(f *testing.F) {
-	f.Add("default_web__Service")
-	f.Add("_a__b_g_K")
-	f.Add("___")
+	fuzzseed.Add[string](f,
+		"default_web__Service",
+		"_a__b_g_K",
+		"___",
+	)
 	f.Fuzz(func(t *testing.T, id string) {
 		ref, ok := parseInventoryID(id)
 		again := strings.Join([]string{ref.Namespace, strings.ReplaceAll(ref.Name, ":", "__"), ref.Group, ref.Kind}, "_")

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"strings"
 	"testing"
+
+	"kwhy.dev/kwhy/internal/fuzzseed"
 )
 
 func TestAFaultLeavesTheScannerOnItsLine(t *testing.T) {
@@ -27,12 +29,10 @@ func TestAFaultLeavesTheScannerOnItsLine(t *testing.T) {
 }
 
 func FuzzScannerAgreesWithEncodingJSON(f *testing.F) {
-	for _, seed := range []string{
+	fuzzseed.Add[[]byte](f,
 		"{\n                 \"a long key, to pass eight bytes\": [-0.5e+10, true, null, \"\\u00e9\\\\\\\"é\"],\r\n\t\"b\": {}\n}\n",
 		`01`, `1.`, `-`, `1e`, `"\u12"`, `[1,]`, `{"a":1,}`, `nul`, `truex`, "\"tab\there, after eight bytes\"", "\x00",
-	} {
-		f.Add([]byte(seed))
-	}
+	)
 	f.Fuzz(func(t *testing.T, text []byte) {
 		scanner := New(text, 1, 10000)
 		got, err := scanner.Value(0)

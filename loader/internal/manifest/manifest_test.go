@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"kwhy.dev/kwhy/internal/fuzzseed"
 	"kwhy.dev/kwhy/loader/internal/limit"
 	"kwhy.dev/kwhy/loader/internal/manifest"
 	"kwhy.dev/kwhy/loader/snapshot"
@@ -199,14 +200,16 @@ func expectSound(t *testing.T, text string) manifest.File {
 }
 
 func FuzzReadGivesOnlyValidObjects(f *testing.F) {
+	var texts []string
 	for _, examples := range []map[string]example{shapes, faults} {
 		for _, c := range examples {
-			f.Add(c.text)
+			texts = append(texts, c.text)
 		}
 	}
 	for text := range redacted {
-		f.Add(text)
+		texts = append(texts, text)
 	}
+	fuzzseed.Add[string](f, texts...)
 	f.Fuzz(func(t *testing.T, text string) { expectSound(t, text) })
 }
 

@@ -13,6 +13,7 @@ import (
 
 	sigsyaml "sigs.k8s.io/yaml"
 
+	"kwhy.dev/kwhy/internal/fuzzseed"
 	"kwhy.dev/kwhy/loader/internal/limit"
 	"kwhy.dev/kwhy/loader/snapshot"
 )
@@ -168,9 +169,7 @@ func TestTheShortcutAgreesOnRandomText(t *testing.T) {
 }
 
 func FuzzShortcutAgreesWithTheLibrary(f *testing.F) {
-	for _, text := range samples {
-		f.Add([]byte(text))
-	}
+	fuzzseed.Add[[]byte](f, samples...)
 	f.Fuzz(func(t *testing.T, text []byte) { agree(t, text) })
 }
 

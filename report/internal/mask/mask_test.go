@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"kwhy.dev/kwhy/internal/fuzzseed"
 	"kwhy.dev/kwhy/internal/snapshottest"
 	"kwhy.dev/kwhy/loader/snapshot"
 )
@@ -166,9 +167,7 @@ func TestAFieldIsJudgedByItsPath(t *testing.T) {
 }
 
 func FuzzMaskingKeepsJSONValid(f *testing.F) {
-	for _, text := range texts {
-		f.Add(text)
-	}
+	fuzzseed.Add[string](f, texts...)
 	masker := New()
 	f.Fuzz(func(t *testing.T, text string) {
 		if got := masker.Field(snapshot.Ref{}, "", snapshot.ValueOf([]string{text})); !json.Valid([]byte(got.JSON())) {

@@ -1,0 +1,88 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"strings"
+
+	"kwhy.dev/kwhy/internal/atomicfile"
+)
+
+const (
+	workDir  = ".bench"
+	peerPath = workDir + "/support-bundle"
+)
+
+func inputPath(name string) string { return workDir + "/" + name }
+
+// prepare makes the input or program that a word of a command names, unless it is there.
+func prepare(word string) error {
+	if _, err := os.Stat(word); err == nil || path.Dir(word) != workDir {
+		return os.MkdirAll(workDir, 0o755)
+	}
+	if err := os.MkdirAll(workDir, 0o755); err != nil {
+		return err
+	}
+	fmt.Fprintln(os.Stderr, "making", word)
+	if word == peerPath {
+		return buildPeer()
+	}
+	// A child's peak memory starts at its parent's, so this process has to stay small.
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	return command{self, "-make", path.Base(word)}.show()
+}
+
+// buildPeer builds the Troubleshoot of go.mod. Its command needs more modules, which go into a copy of that file.
+func buildPeer() error {
+	for _, extension := range []string{".mod", ".sum"} {
+		text, err := os.ReadFile("go" + extension)
+		if err != nil {
+			return err
+		}
+		if err := os.WriteFile(inputPath("peer"+extension), text, 0o644); err != nil {
+			return err
+		}
+	}
+	return command{
+		"go", "build", "-modfile", inputPath("peer.mod"), "-mod=mod", "-ldflags", "-s -w", "-o", peerPath,
+		"-tags", "containers_image_openpgp,exclude_graphdriver_btrfs", "github.com/replicatedhq/troubleshoot/cmd/troubleshoot",
+	}.show()
+}
+
+func writeInput(name string) error {
+	shape, isTenth := strings.CutSuffix(strings.TrimSuffix(name, ".jsonl"), "-tenth")
+	size := 10
+	if isTenth {
+		size = 1
+	}
+	write, known := map[string]func(io.Writer) error{
+		"shop-10.tar.gz":       scaledShop{copies: 10}.write,
+		"shop-100.tar.gz":      scaledShop{copies: 100}.write,
+		"shop-1000.tar.gz":     scaledShop{copies: 1000}.write,
+		"shop-100-logs.tar.gz": scaledShop{copies: 100, logMegabytes: 1000}.write,
+		"crowded-namespace":    asLines(func() []string { return crowdedNamespace(200 * size) }),
+		"large-application":    asLines(func() []string { return largeApplication(1000 * size) }),
+		"shared-configmap":     asLines(func() []string { return sharedConfigMap(2000 * size) }),
+	}[shape]
+	switch {
+	case shape == "manifests":
+		return writeManifests(inputPath(name), 500*size)
+	case !known:
+		return fmt.Errorf("no input is named %s", name)
+	}
+	return atomicfile.Write(inputPath(name), write)
+}
+
+func asLines(objects func() []string) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := io.WriteString(w, strings.Join(objects(), "\n")+"\n")
+		return err
+	}
+}
