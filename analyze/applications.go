@@ -33,7 +33,10 @@ func (a *Analysis) applications() []result.Application {
 			position[k] = len(applications)
 			applications = append(applications, application)
 		}
-		workload := result.Workload{Ref: ref, Subject: a.subjects.Root(member.Ref), Management: a.Management(member)}
+		workload := result.Workload{Ref: ref, Subject: a.subjects.Root(member.Ref), Management: result.Management{Mode: result.UnknownMode}}
+		if member.Ref == ref {
+			workload.Management = a.Management(member)
+		}
 		workload.Health, workload.Status = a.diagnosis().Health(ref)
 		applications[position[k]].Workloads = append(applications[position[k]].Workloads, workload)
 	}

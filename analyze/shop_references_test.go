@@ -17,13 +17,15 @@ import (
 
 func TestEachFaultPlantedInTheShopIsOneFinding(t *testing.T) {
 	want := map[string][]string{
-		"Deployment orders/labeler":            {"missing-reference"},
-		"Deployment orders/importer":           {"crash-loop"},
-		"Deployment orders/forecaster":         {"unschedulable"},
-		"Service orders/legacy":                {"selector-matches-nothing"},
-		"Ingress orders/checkout":              {"missing-reference"},
-		"RoleBinding orders/stale":             {"missing-reference"},
-		"PersistentVolumeClaim orders/exports": {"missing-reference"},
+		"Deployment orders/labeler":             {"missing-reference"},
+		"Deployment orders/importer":            {"crash-loop"},
+		"Deployment orders/forecaster":          {"unschedulable"},
+		"Deployment storefront/checkout-ui":     {"reconciler-fight"},
+		"HorizontalPodAutoscaler orders/sorter": {"hpa-no-metrics"},
+		"Service orders/legacy":                 {"selector-matches-nothing"},
+		"Ingress orders/checkout":               {"missing-reference"},
+		"RoleBinding orders/stale":              {"missing-reference"},
+		"PersistentVolumeClaim orders/exports":  {"missing-reference"},
 	}
 	onEachShopCapture(t, func(t *testing.T, analysis *analyze.Analysis) {
 		report, err := analysis.Report(t.Context())

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path"
-	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -53,38 +52,6 @@ func TestCanIGivesTheAnswersThatTheShopsAPIServerGave(t *testing.T) {
 		}
 		if asked != 48 {
 			t.Errorf("%d questions were asked", asked)
-		}
-	})
-}
-
-func TestEachFaultPlantedInTheShopIsOneFinding(t *testing.T) {
-	onEachShopCapture(t, func(t *testing.T, analysis *analyze.Analysis) {
-		report, err := analysis.Report(t.Context())
-		if err != nil {
-			t.Fatal(err)
-		}
-		checks := map[string][]string{}
-		for _, finding := range report.Findings {
-			subject := finding.Subject
-			checks[subject.String()] = append(checks[subject.String()], finding.Check)
-			if finding.Severity == result.Error && slices.Contains([]string{"billing", "platform", "ledger"}, subject.Namespace) {
-				t.Errorf("a false alarm: %s", finding.Message)
-			}
-		}
-		for subject, want := range map[string]string{
-			"Deployment orders/labeler":             "missing-reference",
-			"Deployment orders/importer":            "crash-loop",
-			"Deployment orders/forecaster":          "unschedulable",
-			"Service orders/legacy":                 "selector-matches-nothing",
-			"Ingress orders/checkout":               "missing-reference",
-			"RoleBinding orders/stale":              "missing-reference",
-			"PersistentVolumeClaim orders/exports":  "missing-reference",
-			"Deployment storefront/checkout-ui":     "reconciler-fight",
-			"HorizontalPodAutoscaler orders/sorter": "hpa-no-metrics",
-		} {
-			if got := checks[subject]; !slices.Equal(got, []string{want}) {
-				t.Errorf("%s has %v, want only %s", subject, got, want)
-			}
 		}
 	})
 }

@@ -77,6 +77,8 @@ func (b *treeBuilder) above(o *snapshot.Object) []result.TreeNode {
 			node.Labels = []string{"recreated"}
 		} else if link.Inferred {
 			node.Labels = []string{"inferred"}
+		} else if link.Cycle {
+			node.Labels = []string{"its owner closes a cycle"}
 		}
 		nodes = append(nodes, node)
 	}

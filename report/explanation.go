@@ -131,6 +131,8 @@ func linkRemark(link result.ChainLink) string {
 		return " (recreated since)"
 	case link.Inferred:
 		return " (inferred)"
+	case link.Cycle:
+		return " (its owner closes a cycle)"
 	case link.Missing && link.State == snapshot.Missing:
 		return " (gone)"
 	case link.Missing:

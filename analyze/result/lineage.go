@@ -23,6 +23,8 @@ type ChainLink struct {
 	// Recreated is set when an object of that name exists, but with another UID than its child names.
 	Recreated bool `json:"recreated,omitempty"`
 	Inferred  bool `json:"inferred,omitempty"`
+	// Cycle is set on the last link when its controller is in the chain already.
+	Cycle bool `json:"cycle,omitempty"`
 }
 
 // App is the application that an object belongs to.

@@ -18,7 +18,7 @@ func TestCanIAnswersWithItsFirstWordAndExitCode(t *testing.T) {
 		{shopBundle, checkout + "get pods --subresource log -n default", "yes", exitDone, "aggregates ClusterRole system:aggregate-to-view"},
 		{shopBundle, "--as checkout get pdos", "no", exitBadNews, "--as system:serviceaccount:orders:checkout"},
 		{shopBundle, "--as ann --as-group system:masters delete nodes", "yes", exitDone, "system:masters"},
-		{shopDump, checkout + "get cm", "unknown", exitBadNews, "not collected"},
+		{shopDump, checkout + "get cm", "unknown", exitBadNews, "lacks ClusterRoleBindings"},
 		{shopBundle, checkout + "get cm -o json", "{", exitDone, `"answer": "yes"`},
 		{shopBundle, checkout + "--list", "As", exitDone, "secrets [api-keys]"},
 	} {

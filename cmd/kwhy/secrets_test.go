@@ -53,7 +53,7 @@ func secretsTrial(t *testing.T, marks string) (tr trial, input string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	input = strings.ReplaceAll(string(text), "# live", marks)
+	input = strings.ReplaceAll(string(text), "# live\n", marks+"\n")
 	workAmong(t, map[string]string{"head.yaml": encodeMarked(input), "base.yaml": encodeMarked(strings.ReplaceAll(input, "leak", "leakold"))})
 	const container = "spec.template.spec.containers[name=main]"
 	return trial{

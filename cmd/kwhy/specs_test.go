@@ -68,7 +68,8 @@ func TestPullKeepsWhatItCouldFetchAndSaysWhatItCouldNot(t *testing.T) {
 }
 
 func TestSpecsCollectGivesAValidSpecAndTheCommandsForABundlesGaps(t *testing.T) {
-	plan := kwhy(t, "specs", "collect", "-f", shopBundle).expect(t, exitDone,
+	const needsSecret = "{apiVersion: v1, kind: Pod, metadata: {name: a, namespace: orders, uid: a}, spec: {containers: [envFrom: [secretRef: {name: b}]]}}"
+	plan := kwhyWithInput(t, needsSecret, "specs", "collect", "-f", shopBundle, "-f", "-").expect(t, exitDone,
 		"kubectl get horizontalpodautoscalers.autoscaling -A", "kubectl get secrets -A -l owner=helm", "EXPOSES SECRETS", "- secret:")
 	if read := kwhyWithInput(t, plan.stdout, "merge", "-").expect(t, exitDone, "- secret:"); read.stderr != "" || strings.Contains(read.stdout, "include") {
 		t.Errorf("the spec has faults, or collects values:\n%s%s", read.stderr, read.stdout)

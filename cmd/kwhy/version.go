@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"runtime"
@@ -75,9 +74,7 @@ func newVersionCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return out.stream(cmd, func(w io.Writer) error {
 			if report.Format(out.format) == report.JSON {
-				encoder := json.NewEncoder(w)
-				encoder.SetIndent("", "  ")
-				return encoder.Encode(thisBuild())
+				return writeJSON(w, thisBuild())
 			}
 			_, err := fmt.Fprint(w, thisBuild())
 			return err

@@ -133,7 +133,7 @@ func TestAFailureIsDatedByItsEarliestObject(t *testing.T) {
 }
 
 func TestALongMessageIsCutBetweenWords(t *testing.T) {
-	if got := quote(strings.Repeat("word\n", 79) + "secret-value-that-crosses-the-limit"); !strings.HasSuffix(got, "word word ...") {
+	if got := quote(strings.Repeat("word\n", 79) + "secret-value-that-crosses-the-limit"); !strings.HasSuffix(got, "word\nword\n...") {
 		t.Errorf("got %q", got)
 	}
 }

@@ -16,17 +16,13 @@ import (
 // quoteLimit bounds a message from the cluster, some of which hold whole logs or manifests.
 const quoteLimit = 400
 
-// quote fits a message from the cluster into a sentence. It cuts only between words, because half of a secret
-// would no longer be recognised by masking.
+// quote fits a message from the cluster into a sentence. It keeps the lines and cuts only between words, because
+// masking would no longer recognise a joined configuration file, or half of a secret.
 func quote(message string) string {
-	var out strings.Builder
-	for word := range strings.FieldsSeq(message) {
-		if out.Len()+len(word) > quoteLimit {
-			return out.String() + "..."
-		}
-		out.WriteString(word + " ")
+	if message = strings.TrimSpace(message); len(message) > quoteLimit {
+		return message[:strings.LastIndexAny(message[:quoteLimit+1], " \t\n")+1] + "..."
 	}
-	return strings.TrimRight(out.String(), " .")
+	return strings.TrimRight(message, " .")
 }
 
 func (c condition) String() string {

@@ -40,6 +40,7 @@ func (ix *Index) walk(start snapshot.Ref) ascent {
 			return ascent{append(links, parent), len(links) - 1, anchorNode}
 		}
 		if seen := slices.IndexFunc(links, func(link result.ChainLink) bool { return link.Ref == parent.Ref }); seen >= 0 {
+			links[len(links)-1].Cycle = true
 			return ascent{links, seen + smallestKey(links[seen:]), anchorCollapsed}
 		}
 		links = append(links, parent)

@@ -123,7 +123,7 @@ spec:
   project: default
   destination: {server: https://kubernetes.default.svc, namespace: shop}
   source:
-    repoURL: https://bot:leak-29@git.example/keep-14.git
+    repoURL: https://bot:leak-29@git.example/shop.git
     path: apps/shop
     helm:
       parameters: [{name: auth.rootPassword, value: leak-30}, {name: image.tag, value: keep-15}]
@@ -155,6 +155,7 @@ spec:
           - op: add
             path: /stringData/phrase
             value: leak-36
+          - {op: add, path: /data/other, value: b64<leak-40-patched>}
       - patch: |
           - op: add
             path: /spec/template/spec/containers/0/env/-

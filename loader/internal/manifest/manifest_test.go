@@ -105,7 +105,7 @@ var faults = map[string]example{
 	},
 	"a template": {
 		yamlPod("a") + "{{- if .Values.x }}\nspec: {}\n",
-		[]string{"5! Pod a: invalid YAML: did not find expected node content; this looks like a template, which must be rendered first"},
+		[]string{"5! Pod a: invalid YAML: could not find expected ':'; this looks like a template, which must be rendered first"},
 	},
 	"a missing separator": {
 		yamlPod("a") + yamlPod("b"), []string{"1 Pod a", "5 Pod b", `5! a second object starts without a "---" line before it, so kubectl would apply only the last`},
@@ -119,7 +119,7 @@ var faults = map[string]example{
 		[]string{"4! this is not an object", "5! the object has no kind", "7! the items of the List are not a list"},
 	},
 	"an indented JSON item": {
-		indentedList(indentedPod("a", `"x": hunter2 "y"`), indentedPod("b", "")), []string{"11 Pod b", "8! Pod a: invalid JSON: expected a value"},
+		indentedList(indentedPod("a", `"x": ] hunter2`), indentedPod("b", "")), []string{"11 Pod b", "8! Pod a: invalid JSON: expected a value"},
 	},
 	"a compact JSON item": {
 		`{"kind":"List","apiVersion":"v1","items":[` + jsonPod("a") + `,` + strings.TrimSuffix(jsonPod("b"), `"}}`) + `,` + jsonPod("c") + `]}`,

@@ -27,7 +27,7 @@ func (s *scan) hide(start, end int) {
 }
 
 // findSecrets gives the secret parts of a text, in order and without overlaps.
-func findSecrets(text string, known *known) []span {
+func findSecrets(text string, at place, known *known) []span {
 	s := scan{text: text, known: known}
 	s.knownValues()
 	if len(text) > len("pw=1") {
@@ -36,6 +36,7 @@ func findSecrets(text string, known *known) []span {
 		s.elements()
 		s.urls()
 		s.lines()
+		s.labelledValues(at)
 	}
 	if len(text) >= shortestToken {
 		s.phrases()

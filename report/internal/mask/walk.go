@@ -44,9 +44,11 @@ func (p place) field(key string, get func(key string) string) place {
 		for _, label := range []string{"name", "key", "path"} {
 			if name := strings.TrimPrefix(get(label), "/"); name != "" && !secretName(child.name) {
 				child.name = name
-				child.secret = p.secret || label == "path" && strings.HasPrefix(name, "stringData")
+				child.secret = p.secret || label == "path" && (strings.HasPrefix(name, "stringData") || p.inSecret && strings.HasPrefix(name, "data"))
 			}
 		}
+	case "patch":
+		child.inSecret = p.inSecret || strings.Contains(get("target"), `"Secret"`)
 	case "secretKey":
 		// An ExternalSecret names a key with it.
 		child.unnamed = p.unnamed || get("remoteRef") != ""
@@ -154,7 +156,7 @@ func (w walker) string(text string, at place) string {
 	if decoded, ok := decodedText(text); ok && w.string(decoded, place{}) != decoded {
 		return Marker
 	}
-	spans := findSecrets(text, w.known)
+	spans := findSecrets(text, at, w.known)
 	if len(spans) == 0 {
 		return text
 	}
