@@ -143,3 +143,11 @@ func TestExplainRefusesWhatItCannotAnswer(t *testing.T) {
 func TestExplainPointsOutALikelySlipInThePath(t *testing.T) {
 	kwhy(t, "explain", "deploy/web", "-f", shopBundle, "--field", "spec.replcas").expect(t, exitDone, "An edit that adds", `"replicas"?`)
 }
+
+func TestAFieldThatTwoReconcilersRevertGetsAdviceAndPausesForBoth(t *testing.T) {
+	got := kwhy(t, "explain", "deploy/checkout-ui", "--field", "spec.replicas", "-f", shopGetAll, "-o", "json").expect(t, exitDone,
+		"HorizontalPodAutoscaler storefront/checkout-ui also reverts it", `"change_instead": "Remove spec.replicas in git:`, "Change spec.minReplicas or spec.maxReplicas")
+	if !strings.Contains(got.stdout, `null}}}'\nkubectl patch horizontalpodautoscaler checkout-ui`) {
+		t.Errorf("the pause of the Application is not followed by that of the HPA:\n%s", got.stdout)
+	}
+}

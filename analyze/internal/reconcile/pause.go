@@ -19,6 +19,8 @@ type pause struct {
 	// effect completes "To stop the revert for now,".
 	effect string
 	undo   string
+	// protects is the target of a later step, which this manager would otherwise revert.
+	protects snapshot.Ref
 }
 
 // kubectlName gives "resource name -n namespace", quoted for a shell.
@@ -82,14 +84,29 @@ var (
 	null = snapshot.CompactValue("null")
 )
 
-// pauses gives the steps that stop a revert, in the order to take them: a pause that its own manager would revert
-// comes after the pause of that manager.
+// pauses gives the steps that stop every reconciler that reverts an edit, in the order to take them.
 func (t *Target) pauses(r ruling) []*pause {
+	steps := t.pausesOfOne(r)
+	for _, rival := range r.rivals {
+		for _, step := range t.pausesOfOne(rival) {
+			if !slices.ContainsFunc(steps, func(p *pause) bool { return p.target == step.target }) {
+				steps = append(steps, step)
+			}
+		}
+	}
+	return steps
+}
+
+// pausesOfOne puts a pause that its own manager would revert after the pause of that manager.
+func (t *Target) pausesOfOne(r ruling) []*pause {
 	var steps []*pause
 	for r.outcome == result.Reverted && r.claim != nil {
 		step := r.claim.rules.pause(r.edit)
 		if step == nil || slices.ContainsFunc(steps, func(p *pause) bool { return p.target == step.target }) {
 			break
+		}
+		if len(steps) > 0 {
+			step.protects = steps[0].target
 		}
 		steps = slices.Insert(steps, 0, step)
 		manager := t.engine.snap.Get(step.target)

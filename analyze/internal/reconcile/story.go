@@ -218,10 +218,10 @@ func (t *Target) actions(r ruling) []result.Action {
 	for i, step := range steps {
 		why := "Then " + step.effect + "."
 		switch {
-		case len(steps) == 1:
+		case i == 0 && step.protects.Name == "":
 			why = "To stop the revert for now, " + step.effect + "."
 		case i == 0:
-			why = fmt.Sprintf("To stop the revert for now, first %s, which would revert the pause of %s.", step.effect, steps[1].target)
+			why = fmt.Sprintf("To stop the revert for now, first %s, which would revert the pause of %s.", step.effect, step.protects)
 		}
 		actions = append(actions, result.Action{Do: step.command, Why: why, Command: true, Undo: step.undo})
 	}

@@ -29,6 +29,8 @@ type ruling struct {
 	fate
 	claim *claim
 	edit  edit
+	// rivals are the rulings of other claims that revert the edit too.
+	rivals []ruling
 }
 
 func (r ruling) reconciler() result.Reconciler {
@@ -189,11 +191,15 @@ func (t *Target) refusal(e edit) (ruling, bool) {
 // rule asks every claim that covers the edit.
 func (t *Target) rule(e edit) ruling {
 	var best ruling
+	var reverting []ruling
 	for _, c := range t.claims {
 		if !c.whole() && !c.covers(e) {
 			continue
 		}
 		r := ruling{fate: c.decide(e), claim: c, edit: e}
+		if r.outcome == result.Reverted {
+			reverting = append(reverting, r)
+		}
 		// Between equals, whoever looks after this very field is the one to name.
 		if best.claim == nil || r.outranks(best.fate) || !best.outranks(r.fate) && best.claim.whole() && !c.whole() {
 			best = r
@@ -201,6 +207,11 @@ func (t *Target) rule(e edit) ruling {
 	}
 	if best.claim == nil {
 		best = ruling{fate: t.unclaimed(), edit: e}
+	}
+	for _, r := range reverting {
+		if r.claim.title() != best.claim.title() {
+			best.rivals, best.fate = append(best.rivals, r), best.because("%s also reverts it, %s", r.claim.title(), r.when)
+		}
 	}
 	best.fate = t.withScalerCaveats(e, best.fate)
 	return best
@@ -284,6 +295,12 @@ func (t *Target) changeInstead(r ruling, visited map[snapshot.Ref]bool) string {
 		return "Nowhere else: the live object is the only place that holds it."
 	case r.claim == nil:
 		return "Find out what deploys the object, and change it there."
+	}
+	// A new value in the source would not last while something else keeps setting the field.
+	if i := slices.IndexFunc(r.rivals, func(rival ruling) bool { return !rival.claim.whole() }); i >= 0 && r.claim.whole() && !r.edit.deletes {
+		removal := r.edit
+		removal.to = null
+		return fmt.Sprintf("%s That leaves it to %s. %s", r.claim.rules.advise(removal).text, r.rivals[i].claim.title(), t.changeInstead(r.rivals[i], visited))
 	}
 	a := r.claim.rules.advise(r.edit)
 	if r.outcome == result.Rejected && a.at == nil && !r.edit.deletes {
