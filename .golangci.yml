@@ -8,6 +8,9 @@ linters:
   settings:
     gocognit:
       min-complexity: 35
+    staticcheck:
+      # QF1008 would shorten o.Ref.String() to o.String(), which hides what is printed.
+      checks: [all, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022, -QF1008]
     nolintlint:
       require-explanation: true
       require-specific: true

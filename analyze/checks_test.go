@@ -71,7 +71,7 @@ func TestARuleThatFailsIsOneProblem(t *testing.T) {
 
 func TestABadCheckIsReportedWithItsPlace(t *testing.T) {
 	for text, want := range map[string]string{
-		"checks:\n  - {check: c, message: m, cel: nmae == ''}":                                      "c.yaml:2:33: undeclared reference to 'nmae'",
+		"checks:\n  - {check: c, message: m, cel: nxme == ''}":                                      "c.yaml:2:33: undeclared reference to 'nxme'",
 		"checks:\n  - {check: c, message: m, cel: 'true', severity: fatal}":                         `c.yaml:2: the severity "fatal"`,
 		"checks:\n  - {check: c, mesage: m, cel: 'true'}":                                           `c.yaml:2: unknown key "mesage"`,
 		"checks:\n  - {check: c, cel: 'true'}":                                                      "c.yaml:2: check c needs a message",

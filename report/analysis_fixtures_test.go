@@ -73,8 +73,9 @@ func (s oneLogStore) ReadLogs(_ context.Context, logs []snapshot.Log, visit func
 
 // crashingPods makes a cluster in which these Pods of the namespace crash, with remark in their status,
 // annotations and events, and with that log.
-func crashingPods(t *testing.T, namespace string, names []string, remark, log string) *snapshot.Snapshot {
+func crashingPods(t *testing.T, names []string, remark, log string) *snapshot.Snapshot {
 	t.Helper()
+	const namespace = "shop"
 	var documents []string
 	store := oneLogStore{text: log}
 	for i, name := range names {
@@ -128,7 +129,7 @@ const markup = "</template></script><img src=x onerror=alert(1)>\"' [a](b) | @op
 // analyzeMarkup gives a report with markup wherever someone else's text can stand.
 func analyzeMarkup(t *testing.T) analyzed {
 	t.Helper()
-	snap := crashingPods(t, "shop", []string{markup}, markup+" password=do-not-print-message", markup+"\ntoken=do-not-print-log\n")
+	snap := crashingPods(t, []string{markup}, markup+" password=do-not-print-message", markup+"\ntoken=do-not-print-log\n")
 	snap.Sources[0].Name, snap.Sources[0].Truncated = markup, true
 	snap.Problems = []snapshot.Problem{{File: markup, Line: 1, Message: markup}}
 	a := analyzeSnapshot(t, snap, analyze.Options{})

@@ -94,7 +94,7 @@ PROBLEMS WITH THE INPUT
 }
 
 func TestALongReportIsCutSaysSoAndKeepsTheRareFinding(t *testing.T) {
-	a := analyzeSnapshot(t, crashingPods(t, "shop", numberedNames(200), "", ""), analyze.Options{})
+	a := analyzeSnapshot(t, crashingPods(t, numberedNames(200), "", ""), analyze.Options{})
 	a.report.Findings = append(a.report.Findings, result.Finding{Check: "rare", Severity: result.Error, Message: "The only one."})
 	text := a.as(t, Text)
 	for _, want := range []string{"The only one.", "Not shown: 171 more findings (171 crash-loop).", "200 failing", "Not shown: 180 more workloads."} {

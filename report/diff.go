@@ -17,14 +17,14 @@ import (
 // Diff writes what a change does. SARIF and JUnit hold only its new findings.
 func (w Writer) Diff(d *result.Diff) error {
 	d = masked(w.Masker, d)
-	switch {
-	case w.Format == SARIF:
+	switch w.Format {
+	case SARIF:
 		return w.sarif(d.Findings, nil, nil)
-	case w.Format == JUnit:
+	case JUnit:
 		return w.junit(d.Findings, nil, nil)
-	case w.Format == HTML:
+	case HTML:
 		return w.diffHTML(d)
-	case w.Format == Markdown:
+	case Markdown:
 		_, err := io.WriteString(w.Out, diffComment(d, w.MaxBytes))
 		return err
 	}

@@ -125,7 +125,7 @@ func TestBrowserShowsMarkupAsText(t *testing.T) {
 }
 
 func TestBrowserOnAReportThatLeftThingsOut(t *testing.T) {
-	a := analyzeSnapshot(t, crashingPods(t, "shop", numberedNames(200), "", ""), analyze.Options{})
+	a := analyzeSnapshot(t, crashingPods(t, numberedNames(200), "", ""), analyze.Options{})
 	limits := defaultPageLimits
 	limits.pages = 1
 	b := newTab(startBrowser(t), t, a.pageWithin(t, limits)).open("#findings")

@@ -106,7 +106,7 @@ func (a analyzed) pageWithin(t *testing.T, limits pageLimits) string {
 }
 
 func TestAPageSaysWhatItLeftOut(t *testing.T) {
-	a := analyzeSnapshot(t, crashingPods(t, "shop", numberedNames(30), "", "it broke\n"), analyze.Options{})
+	a := analyzeSnapshot(t, crashingPods(t, numberedNames(30), "", "it broke\n"), analyze.Options{})
 	page := a.pageWithin(t, pageLimits{rows: 20, moments: 5, pages: 10, pageBytes: 1 << 20, logs: 4})
 	for _, want := range []string{"Of 30 findings, only the first 20", "10 of 30 objects have a whole page", "The logs of 6 failing Pods are left out", "The timeline lacks"} {
 		if !strings.Contains(page, want) {
@@ -136,7 +136,7 @@ func TestTheSubjectsOfFindingsKeepTheirPagesInALargeReport(t *testing.T) {
 
 func TestAPageHoldsOnlyTheEndOfALog(t *testing.T) {
 	log := strings.Join(numberedNames(500), "\n")
-	data := embeddedText(t, analyzeSnapshot(t, crashingPods(t, "shop", []string{"web"}, "", log), analyze.Options{}).as(t, HTML))
+	data := embeddedText(t, analyzeSnapshot(t, crashingPods(t, []string{"web"}, "", log), analyze.Options{}).as(t, HTML))
 	if !strings.Contains(data, `"text":"worker440\n`) || !strings.Contains(data, `worker499"`) {
 		t.Errorf("the page does not hold the last 60 lines: %s", data)
 	}

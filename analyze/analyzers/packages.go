@@ -23,25 +23,29 @@ func (j *job) perPackage() []*task {
 func (m *messages) judgePackage(ctx context.Context, data any, r *result.AnalyzerResult) (string, error) {
 	r.Status = result.AnalyzerNoMatch
 	for _, outcome := range m.job.spec.outcomes() {
-		for _, branch := range branches(outcome) {
-			holds, err := m.holds(ctx, branch.When, data)
-			if err != nil {
-				return "", err
-			}
-			if !holds {
-				break
-			}
-			r.URI = branch.URI
-			switch branch {
-			case outcome.Fail:
-				r.Status = result.AnalyzerFail
-			case outcome.Warn:
-				r.Status = result.AnalyzerWarn
-			default:
-				r.Status = result.AnalyzerPass
-			}
-			return m.execute(ctx, m.add(branch.Message), data)
+		// Troubleshoot looks only at the gravest branch of an outcome.
+		gravestFirst := branches(outcome)
+		if len(gravestFirst) == 0 {
+			continue
 		}
+		branch := gravestFirst[0]
+		holds, err := m.holds(ctx, branch.When, data)
+		if err != nil {
+			return "", err
+		}
+		if !holds {
+			continue
+		}
+		r.URI = branch.URI
+		switch branch {
+		case outcome.Fail:
+			r.Status = result.AnalyzerFail
+		case outcome.Warn:
+			r.Status = result.AnalyzerWarn
+		default:
+			r.Status = result.AnalyzerPass
+		}
+		return m.execute(ctx, m.add(branch.Message), data)
 	}
 	return "", nil
 }

@@ -49,11 +49,16 @@ func describeFlags(cmd *cobra.Command) string {
 		})
 	}
 	groups[""].SortFlags = true
-	text := strings.TrimRight(groups[""].FlagUsagesWrapped(helpWidth), "\n")
+	text := strings.TrimRight(flagTable(groups[""]), "\n")
 	if len(titles) > 0 {
 		text += "\n\nFor the flags on " + strings.Join(titles, ", ") + ", see \"kwhy help flags\"."
 	}
 	return text
+}
+
+func flagTable(flags *pflag.FlagSet) string {
+	const optionalValue = "[=true|false]"
+	return strings.ReplaceAll(flags.FlagUsagesWrapped(helpWidth), optionalValue, strings.Repeat(" ", len(optionalValue)))
 }
 
 // newFlagsTopic describes the shared flags of a command that has them all.
@@ -63,7 +68,7 @@ func newFlagsTopic() *cobra.Command {
 	text := "Every command that reads a snapshot takes these flags.\n"
 	titles, groups := flagGroups(model)
 	for _, title := range titles {
-		text += fmt.Sprintf("\nFlags on %s:\n%s", title, groups[title].FlagUsagesWrapped(helpWidth))
+		text += fmt.Sprintf("\nFlags on %s:\n%s", title, flagTable(groups[title]))
 	}
 	return &cobra.Command{Use: "flags", Short: "The flags that many commands share", Long: text}
 }

@@ -49,7 +49,7 @@ func TestHelpKeepsSharedFlagsOutOfTheWay(t *testing.T) {
 func TestAMistypedWordSuggestsTheNearest(t *testing.T) {
 	for line, want := range map[string]string{
 		"analyse":                                "analyze",
-		"expalin":                                "explain",
+		"explian":                                "explain",
 		"specs lsit":                             `"list"`,
 		"analyze --formt x":                      "--format",
 		"explain deploymnt web -f " + shopBundle: `"deployment"`,

@@ -68,11 +68,11 @@ func TestRefsJSONHasEveryListEvenIfEmpty(t *testing.T) {
 }
 
 func TestRefsRefusesAnUnknownNamespace(t *testing.T) {
-	kwhyWithInput(t, refsManifests, "refs", "-", "--only-namespace", "defualt").expect(t, 2, `did you mean "default"`)
+	kwhyWithInput(t, refsManifests, "refs", "-", "--only-namespace", "defaxlt").expect(t, 2, `did you mean "default"`)
 }
 
 func TestABadParserIsReportedBeforeAnySourceIsRead(t *testing.T) {
-	rules := parserFile(t, "ref-parsers:\n  - cel: nmae == ''")
+	rules := parserFile(t, "ref-parsers:\n  - cel: nxme == ''")
 	kwhy(t, "refs", "no-such-source", "--parsers", rules).expect(t, 2, "rules.yaml:2:10: undeclared reference")
 }
 

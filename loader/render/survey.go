@@ -98,7 +98,8 @@ func (src *source) topLevel(view *files.View, candidates []unit) []unit {
 			continue
 		}
 		seen[u.path] = true
-		standsAlone, uses := true, []string(nil)
+		var standsAlone bool
+		var uses []string
 		if u.tool == snapshot.Helm {
 			outline := helm.ReadOutline(view, u.path)
 			standsAlone, uses = !outline.Library, outline.Subcharts

@@ -58,7 +58,7 @@ func (r *referrer) judge(reference *refs.Reference) *fault {
 	case reference.Optional() || f.maker != nil:
 		f.severity = result.Info
 	case r.object.Role == snapshot.Live && isIdle(r.object):
-		f.severity = milder(f.severity, result.Warning)
+		f.severity = warningAtMost(f.severity)
 	}
 	return f
 }
@@ -120,7 +120,7 @@ func (r *referrer) judgeAbsence(f *fault) *fault {
 	case presence == snapshot.Undeclared:
 		return r.judgeUndeclared(f)
 	case r.object.Role == snapshot.Declared:
-		f.severity, f.state = milder(f.severity, result.Warning), "is neither in the cluster nor in the manifests"
+		f.severity, f.state = warningAtMost(f.severity), "is neither in the cluster nor in the manifests"
 	case len(probes) > 0:
 		f.evidence = "the bundle looked for it and did not find it: " + probes[0].Origin.File
 	default:
@@ -148,7 +148,7 @@ func (r *referrer) judgeUndeclared(f *fault) *fault {
 		return nil
 	}
 	f.state = "no manifest declares"
-	f.severity = cmp.Or(f.reference.Policy.IfUndeclared, milder(f.severity, result.Warning))
+	f.severity = cmp.Or(f.reference.Policy.IfUndeclared, warningAtMost(f.severity))
 	if isCustomary(target) {
 		f.severity, f.evidence = result.Info, "many clusters come with one of that name"
 	}

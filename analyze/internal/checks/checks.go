@@ -73,7 +73,7 @@ func (c *Checker) Run(ctx context.Context, rules *Rules, allowBareApp bool) (*Ou
 	out := &Outcome{checker: c, makers: survey.Makers, absences: map[snapshot.Ref][]*absence{}, callers: map[snapshot.Ref][]snapshot.Ref{}}
 	out.Findings = out.missingReferences(referrers, survey)
 	out.Findings = slices.Concat(out.Findings, out.selectorFindings(), c.ownerFindings(), c.duplicates(), c.tiedClaims(claims, allowBareApp), fromRules)
-	out.Problems = expr.Failures(slices.Concat(survey.Failures, claims.Failures, failures)).Problems()
+	out.Problems = slices.Concat(survey.Failures, claims.Failures, failures).Problems()
 	return out, nil
 }
 
@@ -127,12 +127,11 @@ func isIdle(o *snapshot.Object) bool {
 	return o.Get("spec", "replicas").IntOr(1) == 0 || o.Get("spec", "suspend").True()
 }
 
-// milder gives the less grave of two severities, and graver the other.
-func milder(a, b result.Severity) result.Severity {
-	if b.Rank() > a.Rank() {
-		return b
+func warningAtMost(severity result.Severity) result.Severity {
+	if severity.Rank() < result.Warning.Rank() {
+		return result.Warning
 	}
-	return a
+	return severity
 }
 
 func graver(a, b result.Severity) result.Severity {

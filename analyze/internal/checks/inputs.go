@@ -95,7 +95,7 @@ func (c *Checker) ViewFrom(ref snapshot.Ref) View {
 		for range 3 {
 			var next []*snapshot.Object
 			for _, o := range level {
-				if o != nil && !(o.Is(snapshot.Pod) && isFinished(o)) {
+				if o != nil && (!o.Is(snapshot.Pod) || !isFinished(o)) {
 					complaints, next = append(complaints, c.complaintsOf(o)...), append(next, c.snap.Children(o.Ref)...)
 				}
 			}

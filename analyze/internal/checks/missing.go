@@ -85,7 +85,7 @@ func (c *Checker) describeAbsence(a *absence) result.Finding {
 		f.Evidence = []string{lead.evidence}
 	}
 	if why := c.whyNotUrgent(a); why != "" {
-		f.Severity, f.Evidence = milder(f.Severity, result.Warning), append(f.Evidence, why)
+		f.Severity, f.Evidence = warningAtMost(f.Severity), append(f.Evidence, why)
 	}
 	referrer := lead.from.Ref
 	if c.templateRefers(a) {

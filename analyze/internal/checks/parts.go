@@ -40,7 +40,7 @@ func (r *referrer) judgeParts(f *fault, target *snapshot.Object) *fault {
 	case len(keys) == 0 && target.Role == snapshot.Declared:
 		f.severity, f.evidence = result.Info, "it is declared empty, so something is expected to fill it"
 	case r.object.Role == snapshot.Declared && target.Role == snapshot.Live:
-		f.severity = milder(f.severity, result.Warning)
+		f.severity = warningAtMost(f.severity)
 	}
 	f.evidence = cmp.Or(f.evidence, listParts(target, "key", keys))
 	return f
@@ -60,7 +60,7 @@ func judgePorts(f *fault, service *snapshot.Object) *fault {
 		offered = append(offered, text)
 		// Some ingress controllers also take the port of the Pods.
 		if f.from.Kind == "Ingress" && slices.Contains(f.names, port.Get("targetPort").Str()) {
-			f.severity = milder(f.severity, result.Warning)
+			f.severity = warningAtMost(f.severity)
 		}
 	}
 	f.evidence = listParts(service, "port", offered)

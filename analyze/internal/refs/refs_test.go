@@ -142,7 +142,7 @@ ref-parsers:
 
 func TestABadRuleIsReportedWithItsPlace(t *testing.T) {
 	for text, want := range map[string]string{
-		"ref-parsers:\n  - kind: Pod\n    cel: name == nmae":                                           "f.yaml:3:18: undeclared reference to 'nmae'\n  name == nmae\n          ^",
+		"ref-parsers:\n  - kind: Pod\n    cel: name == nxme":                                           "f.yaml:3:18: undeclared reference to 'nxme'\n  name == nxme\n          ^",
 		"ref-parsers:\n  - kind: Pod\n    cel: 'name == ''a'' && oops'":                                "f.yaml:3:28: undeclared reference to 'oops'",
 		"ref-parsers:\n  - kind: Pod\n    cel: >-\n      true &&\n      true && oops":                  "f.yaml:5:15: undeclared",
 		"ref-parsers:\n  - kind: Pod\n    pick:\n      - |\n        [refBuilder()\n          .nope()]": "f.yaml:6:16: undeclared reference to 'nope'",

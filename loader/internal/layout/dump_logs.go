@@ -45,7 +45,7 @@ func SplitLogs(content io.Reader, rest io.Writer, visit func(snapshot.Log, io.Re
 		if _, err := rest.Write(line); err != nil {
 			return err
 		}
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return nil
 		}
 		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {

@@ -44,10 +44,10 @@ var toolGroups = []string{
 
 func isToolType(t Type) bool {
 	group, _ := snapshot.SplitAPIVersion(t.APIVersion)
-	switch {
-	case t.APIVersion == "builtin":
+	switch t.APIVersion {
+	case "builtin":
 		return true
-	case t.APIVersion == "v1" || t.APIVersion == "":
+	case "v1", "":
 		return slices.Contains([]string{"Config", "Kustomization", "APIResourceList", "APIGroupList", "APIGroup", "APIVersions"}, t.Kind)
 	}
 	return strings.HasSuffix(group, ".config.k8s.io") || slices.Contains(toolGroups, group)

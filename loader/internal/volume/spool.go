@@ -2,6 +2,7 @@ package volume
 
 import (
 	"context"
+	"errors"
 	"io"
 
 	"github.com/klauspost/compress/s2"
@@ -48,7 +49,7 @@ func (b *blocks) fill(content io.Reader) (size int64, err error) {
 		n, err = ReadFull(content, plain)
 		*b, size = append(*b, append([]byte(nil), s2.Encode(packed, plain[:n])...)), size+int64(n)
 	}
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		err = nil
 	}
 	return size, err

@@ -72,4 +72,3 @@ func (s *scan) argumentAt(position int) (start, end int) {
 	}
 	return start, skip(s.text, start, isWordByte)
 }
-

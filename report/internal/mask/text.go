@@ -146,7 +146,9 @@ func (s *scan) tokens() {
 		s.tokensWith(prefix, func(token string) bool { return len(token) >= len(prefix)+shortestToken })
 	}
 	for _, prefix := range weakPrefixes {
-		s.tokensWith(prefix, func(token string) bool { return len(token) >= 2*shortestToken && token[3:] != strings.ToLower(token[3:]) && token[3:] != strings.ToUpper(token[3:]) })
+		s.tokensWith(prefix, func(token string) bool {
+			return len(token) >= 2*shortestToken && token[3:] != strings.ToLower(token[3:]) && token[3:] != strings.ToUpper(token[3:])
+		})
 	}
 	s.tokensWith("eyJ", func(token string) bool { return strings.Contains(token, ".eyJ") || encodes(token, `"auths"`) })
 	s.tokensWith("LS0tLS1CRUdJTi", func(token string) bool { return encodes(token, "PRIVATE KEY") })

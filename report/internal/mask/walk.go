@@ -74,7 +74,7 @@ type walker struct {
 	known *known
 	// hidden, if set, is told each value that is hidden.
 	hidden func(value string)
-	depth int
+	depth  int
 }
 
 // deepest is the nesting beyond which JSON inside a string is hidden unread.

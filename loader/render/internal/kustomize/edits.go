@@ -81,7 +81,7 @@ func (e Edits) apply(k *types.Kustomization) error {
 	}
 	k.CommonAnnotations = overlay(k.CommonAnnotations, e.Annotations)
 	if e.LabelSelectors {
-		k.CommonLabels = overlay(k.CommonLabels, e.Labels)
+		k.CommonLabels = overlay(k.CommonLabels, e.Labels) //nolint:staticcheck // deprecated, but kustomizations still use it
 	} else if len(e.Labels) > 0 {
 		k.Labels = append(k.Labels, types.Label{Pairs: e.Labels, IncludeTemplates: e.LabelTemplates})
 	}

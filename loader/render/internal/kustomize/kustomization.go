@@ -96,10 +96,10 @@ func (k *kustomization) references() []reference {
 	add(asResource, slices.Concat(k.Resources, k.Components)...)
 	add(asPlugin, slices.Concat(k.Generators, k.Transformers, k.Validators)...)
 	add(asYAML, slices.Concat(k.Crds, k.Configurations, []string{k.OpenAPI["path"]})...)
-	for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) {
+	for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) { //nolint:staticcheck // deprecated, but kustomizations still use it
 		add(asYAML, patch.Path)
 	}
-	for _, patch := range k.PatchesStrategicMerge {
+	for _, patch := range k.PatchesStrategicMerge { //nolint:staticcheck // deprecated, but kustomizations still use it
 		if !isInline(string(patch)) {
 			add(asYAML, string(patch))
 		}

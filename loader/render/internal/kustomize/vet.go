@@ -30,7 +30,7 @@ func (b *build) vet(k *kustomization) error {
 		return files.Errorf(k.at(b.view, "helmChart"), "helmCharts needs the helm program, and kwhy runs none; "+
 			"give kwhy the chart itself, or the output of: kustomize build --enable-helm %s", b.shownDir(k))
 	}
-	for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) {
+	for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) { //nolint:staticcheck // deprecated, but kustomizations still use it
 		if err := checkAliases([]byte(patch.Patch)); err != nil {
 			return files.Errorf(k.place, "a patch: %w", err)
 		}
