@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"kwhy.dev/kwhy/analyze/internal/expr"
 	"kwhy.dev/kwhy/analyze/internal/labelindex"
 	"kwhy.dev/kwhy/analyze/internal/memo"
 	"kwhy.dev/kwhy/analyze/internal/refs"
