@@ -28,6 +28,7 @@ var errBadNews = errors.New("the answer is bad news")
 const interruptGrace = 300 * time.Millisecond
 
 func main() {
+	paceCollector()
 	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, func() {
 		time.Sleep(interruptGrace)
