@@ -86,3 +86,17 @@ func TestABadCheckIsReportedWithItsPlace(t *testing.T) {
 		}
 	}
 }
+
+func TestAMisspeltKindIsAnErrorAndANewOneIsNot(t *testing.T) {
+	for gvk, fix := range map[string]string{
+		"apps/v1/deployment": "as Deployment.", "apps/v1/Deploymnet": "as Deployment.", "v1/ConfigMaps": "as ConfigMap.",
+		"networking.k8s.io/v1/INGRESS": "as Ingress.", "apps/v1/Ｄｅｐｌｏｙｍｅｎｔ": "ASCII",
+		"v1/Route": "", "v1/Role": "", "v1/Project": "", "resource.k8s.io/v1alpha2/ResourceClass": "", "a.example/v1/deployment": "",
+	} {
+		_, findings := briefFindings(t, snapshottest.Manifests(t, objectText(gvk, "web", "")), Options{})
+		reported := len(findings) == 1 && findings[0].Check == "misspelt-kind" && strings.Contains(findings[0].Fix, fix)
+		if fix == "" && len(findings) > 0 || fix != "" && !reported {
+			t.Errorf("%s: %+v", gvk, findings)
+		}
+	}
+}

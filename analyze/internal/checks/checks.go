@@ -19,6 +19,7 @@ const (
 	selectorMatchesNothing = "selector-matches-nothing"
 	missingOwner           = "missing-owner"
 	duplicateObject        = "duplicate-object"
+	misspeltKind           = "misspelt-kind"
 	ambiguousApp           = "ambiguous-app"
 )
 
@@ -71,7 +72,7 @@ func (c *Checker) Run(ctx context.Context, rules *Rules, allowBareApp bool) (*Ou
 	}
 	out := &Outcome{checker: c, makers: survey.Makers, absences: map[snapshot.Ref][]*absence{}, callers: map[snapshot.Ref][]snapshot.Ref{}}
 	out.Findings = out.missingReferences(referrers, survey)
-	out.Findings = slices.Concat(out.Findings, out.selectorFindings(), c.ownerFindings(), c.duplicates(), c.tiedClaims(claims, allowBareApp), fromRules)
+	out.Findings = slices.Concat(out.Findings, out.selectorFindings(), c.ownerFindings(), c.duplicates(), c.misspeltKinds(), c.tiedClaims(claims, allowBareApp), fromRules)
 	out.Problems = slices.Concat(survey.Failures, claims.Failures, failures).Problems()
 	return out, nil
 }
