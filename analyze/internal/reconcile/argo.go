@@ -159,7 +159,7 @@ func (t *Target) argoClaim(app *argoApp, listing snapshot.Value) *claim {
 		}),
 	}
 	c := &claim{
-		name: "argocd", kind: gitOps, confidence: result.High, mode: result.OnDeploy, source: &app.Ref, truth: argoTruth(app.Object),
+		name: "argocd", kind: gitOps, confidence: result.High, mode: result.OnDeploy, source: &app.Ref, truth: app.truth(),
 		evidence: []string{state.policy}, writes: writtenByArgo, declaration: t.argoDeclaration(&app.Ref), rules: rules,
 	}
 	if t.Role == snapshot.Declared && rules.option("ServerSideApply") == "true" {

@@ -9,6 +9,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"kwhy.dev/kwhy/analyze/result"
 	"kwhy.dev/kwhy/loader/snapshot"
 )
 
@@ -41,8 +42,9 @@ type argoApp struct {
 	syncOptions []string
 	ignores     []ignoreRule
 	listed      []snapshot.Ref
-	// state is worked out once, however many objects the Application has.
+	// state and truth are worked out once, however many objects the Application has.
 	state func() argoState
+	truth func() result.SourceOfTruth
 }
 
 // argoListing is one entry of an Application's status.resources.
@@ -98,6 +100,7 @@ func (ix *argoIndex) add(e *Engine, o *snapshot.Object, instance *argoInstance) 
 		local: strings.Contains(destination.Get("server").Str(), "kubernetes.default") || destination.Get("name").Str() == "in-cluster",
 	}
 	app.state = sync.OnceValue(func() argoState { return e.argoStateOf(app) })
+	app.truth = sync.OnceValue(func() result.SourceOfTruth { return argoTruth(o) })
 	for entry := range o.Get("spec", "ignoreDifferences").Items() {
 		name := fmt.Sprintf("spec.ignoreDifferences[%d] of %s", len(app.ignores), o.Ref)
 		app.ignores = append(app.ignores, ignoreRuleFrom(name, entry, func(ref snapshot.Ref) bool { return argoRuleSelects(entry, ref) }))

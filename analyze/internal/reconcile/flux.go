@@ -25,6 +25,12 @@ var (
 type fluxIndex struct {
 	listedBy map[snapshot.Ref][]*snapshot.Object
 	listed   map[snapshot.Ref][]snapshot.Ref
+	// revisions follow the inventory in a status, so that reading one for each object would take quadratic time.
+	revisions memo[*snapshot.Object, string]
+}
+
+func (ix *fluxIndex) appliedRevision(manager *snapshot.Object) string {
+	return ix.revisions.get(manager, func() string { return shortRevision(manager.Get("status", "lastAppliedRevision").Str()) })
 }
 
 func (e *Engine) indexFlux() *fluxIndex {

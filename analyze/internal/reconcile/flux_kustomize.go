@@ -47,7 +47,7 @@ func kustomizationClaims(t *Target) []*claim {
 func (t *Target) kustomizationTruth(manager *snapshot.Object) result.SourceOfTruth {
 	truth := result.SourceOfTruth{Path: cmp.Or(manager.Get("spec", "path").Str(), "./")}
 	truth.Repository, truth.Revision = t.engine.fluxRepository(manager, manager.Get("spec", "sourceRef"))
-	truth.Revision = cmp.Or(shortRevision(manager.Get("status", "lastAppliedRevision").Str()), truth.Revision)
+	truth.Revision = cmp.Or(t.engine.flux().appliedRevision(manager), truth.Revision)
 	if manifest := t.renderedBy(kustomization); manifest != nil && manifest.Render.Manager == manager.Ref {
 		truth.File = manifest.Origin.String()
 	}
