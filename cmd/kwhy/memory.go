@@ -11,7 +11,7 @@ const (
 	// firstCollectionAt lets a small snapshot be analyzed with hardly any collection.
 	firstCollectionAt = 96 << 20
 	// growthPercent is low because a large heap is mostly JSON text, which costs nothing to scan.
-	growthPercent = 35
+	growthPercent = 45
 )
 
 // paceCollector tunes the garbage collector, unless the user has.

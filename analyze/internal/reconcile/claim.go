@@ -35,6 +35,8 @@ type claim struct {
 	hold *hold
 	// lineage is set where the source is simply an owner, and incidental on a claim too small to list.
 	lineage, incidental bool
+	// onlyBookkeeping, if set, says whether the claim is incidental after all. It is costly, and few callers need it.
+	onlyBookkeeping func() bool
 
 	// covers limits the claim to some fields; nil means the whole object.
 	covers func(edit) bool

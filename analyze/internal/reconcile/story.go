@@ -64,7 +64,7 @@ func (t *Target) LikelyReconcilers() []result.LikelyReconciler {
 	for _, c := range t.claims {
 		likely := result.LikelyReconciler{Name: c.name, Type: c.kind, Confidence: c.confidence, Evidence: c.evidence, Source: c.source, Mode: c.mode}
 		switch {
-		case c.incidental || c.name == "":
+		case c.incidental || c.name == "" || c.onlyBookkeeping != nil && c.onlyBookkeeping():
 		case c.whole():
 			whole = append(whole, likely)
 		default:

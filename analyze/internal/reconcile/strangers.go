@@ -94,10 +94,12 @@ func (t *Target) unknownWriterClaim(entry fields.Entry, alone bool) *claim {
 	c.covers = func(e edit) bool {
 		return e.deletes && creator && alone || !e.deletes && wrote(e.path) && !fields.Bookkeeping(e.path)
 	}
-	c.incidental = c.incidental || !slices.ContainsFunc(t.writers(), func(w fields.Writer) bool {
-		return own(w.Entry) && slices.ContainsFunc(w.Paths(), func(path fieldpath.Path) bool {
-			return !fields.Bookkeeping(path) && !path.Under("metadata", "finalizers") && len(path) > 0
+	c.onlyBookkeeping = func() bool {
+		return !slices.ContainsFunc(t.writers(), func(w fields.Writer) bool {
+			return own(w.Entry) && slices.ContainsFunc(w.Paths(), func(path fieldpath.Path) bool {
+				return !fields.Bookkeeping(path) && !path.Under("metadata", "finalizers") && len(path) > 0
+			})
 		})
-	})
+	}
 	return c
 }
