@@ -1,29 +1,28 @@
 package main
 
 import (
-	"math"
 	"os"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 )
 
 const (
-	// firstCollectionAt lets a small snapshot be analyzed with hardly any collection.
-	firstCollectionAt = 96 << 20
+	// leastGrowth lets a small snapshot be analyzed with hardly any collection.
+	leastGrowth = 64 << 20
 	// growthPercent is low because a large heap is mostly JSON text, which costs nothing to scan.
 	growthPercent = 45
+	// smallestHeap is what the runtime takes a smaller heap to be.
+	smallestHeap = 4 << 20
 )
 
-// paceCollector tunes the garbage collector, unless the user has.
+// paceCollector tunes the garbage collector, now and after each collection, unless the user has.
 func paceCollector() {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
-	debug.SetGCPercent(-1)
-	debug.SetMemoryLimit(firstCollectionAt)
-	// The cleanup of an unreachable value runs after the first collection.
-	runtime.AddCleanup(new(*byte), func(percent int) {
-		debug.SetGCPercent(percent)
-		debug.SetMemoryLimit(math.MaxInt64)
-	}, growthPercent)
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetGCPercent(max(growthPercent, int(100*leastGrowth/max(live[0].Value.Uint64(), smallestHeap))))
+	runtime.AddCleanup(new(*byte), func(struct{}) { paceCollector() }, struct{}{})
 }
