@@ -45,7 +45,7 @@ func (e *Engine) survey() *survey {
 			s.findings = append(s.findings, t.editFindings(edits)...)
 		}
 		if shared {
-			s.findings = slices.Concat(s.findings, t.fightFindings(), t.contestFindings())
+			s.findings = append(s.findings, slices.Concat(t.fightFindings(), t.contestFindings())...)
 		}
 	}
 	return s
