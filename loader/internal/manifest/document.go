@@ -27,11 +27,16 @@ type fault struct {
 	text []byte
 }
 
-func (f *fault) exactLine() int {
-	if syntax, ok := errors.AsType[*yamljson.SyntaxError](f.cause); ok {
-		return f.line + syntax.Line() - 1
+func (f *fault) exactLine(file string) int {
+	syntax, ok := errors.AsType[*yamljson.SyntaxError](f.cause)
+	if !ok {
+		return f.line
 	}
-	return f.line
+	// Finding the line takes several more parses, which would be wasted on every template of a chart.
+	if tag := templateTag.FindIndex(f.text); tag != nil && strings.Contains("/"+file, "/templates/") {
+		return f.line + bytes.Count(f.text[:tag[0]], []byte("\n"))
+	}
+	return f.line + syntax.Line() - 1
 }
 
 // document is a parsed document. If it is listed, its items were read one by one and are left out of its value,

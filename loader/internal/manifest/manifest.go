@@ -199,7 +199,7 @@ func (r *reader) object(p piece, implied Type, certain bool) *snapshot.Object {
 }
 
 func (r *reader) fault(p piece, implied Type, certain bool) {
-	line := max(p.fault.exactLine(), p.line)
+	line := max(p.fault.exactLine(r.File), p.line)
 	if limit.Exceeded(p.fault.cause) {
 		if r.file.Refusal == nil {
 			r.file.Refusal = fmt.Errorf("line %d: %w", line, p.fault.cause)

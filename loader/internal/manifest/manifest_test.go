@@ -234,3 +234,11 @@ func FuzzRedactionCostsOneItemAtMost(f *testing.F) {
 		}
 	})
 }
+
+func TestAChartsTemplateIsFaultedAtItsFirstTag(t *testing.T) {
+	text := yamlPod("a") + "{{- if .Values.x }}\nspec: {}\n{{- end }}\n"
+	file := manifest.Read(t.Context(), []byte(text), manifest.Options{File: "templates/pod.yaml", Limits: limit.Defaults()})
+	if len(file.Problems) != 1 || file.Problems[0].Line != 5 {
+		t.Errorf("got %q", outline(file))
+	}
+}
