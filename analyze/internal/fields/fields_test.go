@@ -86,3 +86,20 @@ func TestACRDGivesKeysDefaultsAndImmutableFields(t *testing.T) {
 		t.Error("the default or the validation rule was not read")
 	}
 }
+
+func TestAVolumesSourceAndNodeAffinityAreImmutable(t *testing.T) {
+	for _, c := range []struct {
+		spec, path string
+		refused    bool
+	}{
+		{"iscsi: {lun: 1}", "spec.iscsi.lun", true}, {"csi: {fsType: ext4}", "spec.csi.fsType", true},
+		{"nodeAffinity: {required: {}}", "spec.nodeAffinity.required", true}, {"csi: {}", "spec.nodeAffinity", false},
+		{"csi: {}", "spec.csi.controllerExpandSecretRef", false}, {"csi: {}", "spec.capacity.storage", false},
+		{"csi: {}", "spec.persistentVolumeReclaimPolicy", false}, {"csi: {}", "metadata.labels.a", false},
+	} {
+		o, schema := subjectOf(t, "{apiVersion: v1, kind: PersistentVolume, metadata: {name: v}, spec: {"+c.spec+"}}")
+		if reason := schema.Immutable(o.Get(), fieldpath.MustParse(c.path), snapshot.Value{}); (reason != "") != c.refused {
+			t.Errorf("%s with %s: %q", c.path, c.spec, reason)
+		}
+	}
+}

@@ -22,7 +22,7 @@ var immutableFields = map[string][]string{
 	"ClusterRoleBinding":       {"roleRef"},
 	"Secret":                   {"type"},
 	"StorageClass":             {"provisioner", "parameters", "reclaimPolicy", "volumeBindingMode"},
-	"PersistentVolume":         {"spec.volumeMode", "spec.csi.driver", "spec.csi.volumeHandle", "spec.csi.volumeAttributes", "spec.hostPath", "spec.local", "spec.nfs"},
+	"PersistentVolume":         {"spec.volumeMode"},
 	"PriorityClass":            {"value", "preemptionPolicy"},
 	"IngressClass":             {"spec.controller"},
 	"RuntimeClass":             {"handler"},
@@ -64,6 +64,8 @@ func (s Schema) Immutable(root snapshot.Value, path fieldpath.Path, to snapshot.
 		return immutableInPod(root, path, to)
 	case snapshot.Job:
 		return immutableInJob(root, outline)
+	case snapshot.GroupKind{Kind: "PersistentVolume"}:
+		return immutableInVolume(root, outline)
 	case snapshot.PersistentVolumeClaim:
 		return immutableInClaim(root, path, to)
 	case snapshot.ConfigMap, snapshot.Secret:
@@ -92,6 +94,21 @@ func changesFirstItem(path fieldpath.Path, current, to snapshot.Value) bool {
 		return last.Index == 0
 	}
 	return !to.IsList() || !to.Index(0).Equal(current.Index(0))
+}
+
+// immutableInVolume freezes the volume's source, which is every field of its spec that is not named here.
+func immutableInVolume(volume snapshot.Value, outline string) string {
+	switch {
+	case within(outline, "spec.nodeAffinity"):
+		if volume.Get("spec", "nodeAffinity").Exists() {
+			return "spec.nodeAffinity of a PersistentVolume cannot change once it is set"
+		}
+	case within(outline, "spec.csi.controllerExpandSecretRef") && !volume.Get("spec", "csi", "controllerExpandSecretRef").Exists():
+	case strings.HasPrefix(outline, "spec.") && !within(outline, "spec.capacity", "spec.accessModes", "spec.claimRef", "spec.mountOptions",
+		"spec.persistentVolumeReclaimPolicy", "spec.storageClassName", "spec.volumeAttributesClassName"):
+		return "the source of a PersistentVolume is immutable"
+	}
+	return ""
 }
 
 func immutableInPod(pod snapshot.Value, path fieldpath.Path, to snapshot.Value) string {
