@@ -2,6 +2,7 @@
 package specpull
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -68,7 +69,8 @@ func (p *Puller) Pull(ctx context.Context, uri string) ([]byte, error) {
 	if len(content) > specmirror.MaxSpecBytes {
 		return nil, errTooLarge
 	}
-	if errors.Is(err, context.DeadlineExceeded) {
+	// Hanging up can make a server end its answer cleanly, so that a part of it arrives without an error.
+	if err = cmp.Or(ctx.Err(), err); errors.Is(err, context.DeadlineExceeded) {
 		return nil, fmt.Errorf("no whole answer within %s; raise --timeout", p.timeout)
 	}
 	if urlError, ok := errors.AsType[*url.Error](err); ok {
