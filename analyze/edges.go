@@ -10,7 +10,6 @@ import (
 	"kwhy.dev/kwhy/analyze/internal/expr"
 	"kwhy.dev/kwhy/analyze/internal/refs"
 	"kwhy.dev/kwhy/analyze/result"
-	"kwhy.dev/kwhy/internal/suggest"
 	"kwhy.dev/kwhy/loader/snapshot"
 )
 
@@ -24,10 +23,8 @@ type EdgeFilter struct {
 
 // References gives the edges of the reference graph. A user's rule that fails on an object is an error, as in Hydra.
 func (a *Analysis) References(ctx context.Context, filter EdgeFilter) (*result.References, error) {
-	for _, namespace := range filter.Namespaces {
-		if known := a.snap.Namespaces(); !slices.Contains(known, namespace) {
-			return nil, fmt.Errorf("no namespace %q in this snapshot%s", namespace, suggest.Hint(namespace, known))
-		}
+	if err := a.checkNamespaces(filter.Namespaces); err != nil {
+		return nil, err
 	}
 	build := a.graph().engine.Whole
 	if filter.NoBackground {

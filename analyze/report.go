@@ -13,10 +13,8 @@ import (
 
 // Report gives the findings, applications, edits and coverage.
 func (a *Analysis) Report(ctx context.Context) (*result.Report, error) {
-	for _, namespace := range a.options.OnlyNamespaces {
-		if known := a.snap.Namespaces(); !slices.Contains(known, namespace) {
-			return nil, fmt.Errorf("no namespace %q in this snapshot%s", namespace, suggest.Hint(namespace, known))
-		}
+	if err := a.checkNamespaces(a.options.OnlyNamespaces); err != nil {
+		return nil, err
 	}
 	report := &result.Report{Schema: result.Schema, Sources: a.snap.Sources, Coverage: a.snap.Coverage, OnlyNamespaces: a.options.OnlyNamespaces}
 	var parts sync.WaitGroup
@@ -31,6 +29,16 @@ func (a *Analysis) Report(ctx context.Context) (*result.Report, error) {
 	report.Problems = slices.Concat(a.snap.Problems, problems, a.reconcilerProblems())
 	report.Summary, report.Cluster, report.Gaps = a.summarize(report.Findings), a.cluster(), a.gaps()
 	return report, nil
+}
+
+// checkNamespaces refuses a filter with a mistyped namespace, which would otherwise look like a clean result.
+func (a *Analysis) checkNamespaces(namespaces []string) error {
+	for _, namespace := range namespaces {
+		if known := a.snap.Namespaces(); !slices.Contains(known, namespace) {
+			return fmt.Errorf("no namespace %q in this snapshot%s", namespace, suggest.Hint(namespace, known))
+		}
+	}
+	return nil
 }
 
 func (a *Analysis) shownEdits() []result.Edit {

@@ -3,7 +3,6 @@ package checks
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"kwhy.dev/kwhy/analyze/result"
@@ -16,9 +15,12 @@ var validKind = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]*$`)
 // misspeltKinds finds manifests of a kind that cannot exist, which every other check would pass over.
 func (c *Checker) misspeltKinds() []result.Finding {
 	var findings []result.Finding
-	known := snapshot.New(snapshot.Contents{}, nil).Kinds()
-	for _, info := range c.snap.Kinds() {
-		meant := meantKind(info.GroupKind, known)
+	kinds := c.snap.Kinds()
+	for _, info := range kinds {
+		if isKnown(info) {
+			continue
+		}
+		meant := meantKind(info.GroupKind, kinds)
 		if meant == "" && (validKind.MatchString(info.Kind) || placeholder.MatchString(info.Kind)) {
 			continue
 		}
@@ -38,16 +40,18 @@ func (c *Checker) misspeltKinds() []result.Finding {
 	return bySubject(findings)
 }
 
+func isKnown(info snapshot.KindInfo) bool {
+	_, known := snapshot.KnownKind(info.GroupKind)
+	return known
+}
+
 // meantKind gives the known kind that another is a slip for, or "". A kind that is merely like one may be new.
-func meantKind(kind snapshot.GroupKind, known []snapshot.KindInfo) string {
-	if slices.ContainsFunc(known, func(info snapshot.KindInfo) bool { return info.GroupKind == kind }) {
-		return ""
-	}
+func meantKind(kind snapshot.GroupKind, kinds []snapshot.KindInfo) string {
 	const longEnough = 7
 	var alike []string
-	for _, info := range known {
+	for _, info := range kinds {
 		switch {
-		case info.Group != kind.Group:
+		case info.Group != kind.Group || !isKnown(info):
 		case strings.EqualFold(info.Kind, kind.Kind) || strings.EqualFold(info.Plural, kind.Kind):
 			return info.Kind
 		// No CRD can add to a group without a dot.

@@ -33,10 +33,10 @@ type claim struct {
 	above []result.ManagerLink
 	// hold is set while the reconciler is stopped.
 	hold *hold
-	// lineage is set where the source is simply an owner, and incidental on a claim too small to list.
-	lineage, incidental bool
-	// onlyBookkeeping, if set, says whether the claim is incidental after all. It is costly, and few callers need it.
-	onlyBookkeeping func() bool
+	// lineage is set where the source is simply an owner.
+	lineage bool
+	// tooSmall, if set, says whether the claim is too small to list. That can be costly, so it is asked last.
+	tooSmall func() bool
 
 	// covers limits the claim to some fields; nil means the whole object.
 	covers func(edit) bool
@@ -62,6 +62,8 @@ func (c *claim) whole() bool { return c.covers == nil }
 func (c *claim) note(format string, args ...any) {
 	c.evidence = append(c.evidence, fmt.Sprintf(format, args...))
 }
+
+func (c *claim) incidental() bool { return c.tooSmall != nil && c.tooSmall() }
 
 // doubt adds evidence that limits the confidence.
 func (c *claim) doubt(limit result.Confidence, format string, args ...any) {

@@ -41,7 +41,7 @@ func (t *Target) fightFindings() []result.Finding {
 
 func (t *Target) fightsOfCopy() []result.Finding {
 	for _, setter := range t.claims {
-		if setter.whole() || setter.mode != result.SelfHealing || setter.incidental {
+		if setter.whole() || setter.mode != result.SelfHealing || setter.incidental() {
 			continue
 		}
 		for field, value := range t.schema.Leaves(nil, t.Get()) {

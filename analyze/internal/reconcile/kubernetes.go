@@ -155,7 +155,8 @@ func bookkeepingClaim(t *Target) *claim {
 		return nil
 	}
 	c := builtIn(nil, result.SelfHealing, "the control plane sets "+key, func(edit) fate { return revertedNow() }, always("Nothing sets it but the control plane."))
-	c.covers, c.incidental = func(e edit) bool { return e.path.Is("metadata", section, key) }, true
+	c.covers = func(e edit) bool { return e.path.Is("metadata", section, key) }
+	c.tooSmall = func() bool { return true }
 	return c
 }
 

@@ -64,7 +64,7 @@ func (t *Target) LikelyReconcilers() []result.LikelyReconciler {
 	for _, c := range t.claims {
 		likely := result.LikelyReconciler{Name: c.name, Type: c.kind, Confidence: c.confidence, Evidence: c.evidence, Source: c.source, Mode: c.mode}
 		switch {
-		case c.incidental || c.name == "" || c.onlyBookkeeping != nil && c.onlyBookkeeping():
+		case c.name == "" || c.incidental():
 		case c.whole():
 			whole = append(whole, likely)
 		default:
@@ -109,7 +109,7 @@ func (t *Target) Story(q *Question) Story {
 	story.Actions = t.actions(general)
 	told := []*claim{typical.claim}
 	for _, r := range rulings {
-		if r.claim != nil && r.outcome == result.Reverted && !r.claim.incidental && !slices.Contains(told, r.claim) {
+		if r.claim != nil && r.outcome == result.Reverted && !r.claim.incidental() && !slices.Contains(told, r.claim) {
 			told = append(told, r.claim)
 			story.Actions = append(story.Actions, result.Action{Do: t.changeInstead(r, map[snapshot.Ref]bool{}), Why: fmt.Sprintf("%s sets %s.", r.reconciler(), r.edit.path)})
 		}
@@ -186,7 +186,7 @@ func (t *Target) risk(typical ruling, rulings []ruling) result.Risk {
 	}
 	var exceptions []string
 	for _, r := range rulings {
-		if r.outcome == result.Reverted && typical.outcome != result.Reverted && !r.claim.incidental {
+		if r.outcome == result.Reverted && typical.outcome != result.Reverted && !r.claim.incidental() {
 			exceptions = append(exceptions, r.edit.path.String()+" ("+string(r.reconciler())+")")
 		}
 	}

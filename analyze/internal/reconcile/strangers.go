@@ -87,15 +87,15 @@ func (t *Target) unknownWriterClaim(entry fields.Entry, alone bool) *claim {
 	}
 	creator := t.createdObject(entry)
 	if isKubernetes(entry.Manager) {
-		c.name, c.incidental = "kubernetes", !creator
+		c.name = "kubernetes"
 	} else if creator && alone && !t.Is(snapshot.Node) {
 		return c
 	}
 	c.covers = func(e edit) bool {
 		return e.deletes && creator && alone || !e.deletes && wrote(e.path) && !fields.Bookkeeping(e.path)
 	}
-	c.onlyBookkeeping = func() bool {
-		return !slices.ContainsFunc(t.writers(), func(w fields.Writer) bool {
+	c.tooSmall = func() bool {
+		return isKubernetes(entry.Manager) && !creator || !slices.ContainsFunc(t.writers(), func(w fields.Writer) bool {
 			return own(w.Entry) && slices.ContainsFunc(w.Paths(), func(path fieldpath.Path) bool {
 				return !fields.Bookkeeping(path) && !path.Under("metadata", "finalizers") && len(path) > 0
 			})

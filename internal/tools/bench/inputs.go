@@ -22,10 +22,7 @@ func inputPath(name string) string { return workDir + "/" + name }
 // prepare makes the input or program that a word of a command names, unless it is there.
 func prepare(word string) error {
 	if _, err := os.Stat(word); err == nil || path.Dir(word) != workDir {
-		return os.MkdirAll(workDir, 0o755)
-	}
-	if err := os.MkdirAll(workDir, 0o755); err != nil {
-		return err
+		return nil
 	}
 	fmt.Fprintln(os.Stderr, "making", word)
 	if word == peerPath {

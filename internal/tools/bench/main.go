@@ -34,6 +34,9 @@ func measureCases(pattern string, runs int) error {
 	if err != nil {
 		return err
 	}
+	if err := os.MkdirAll(workDir, 0o755); err != nil {
+		return err
+	}
 	fmt.Printf("%s/%s, %d cores, the median of %d runs\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runs)
 	fmt.Println("| Case | kwhy | Against | Its cost | Ratio | Target | Met |\n|---|---|---|---|---|---|---|")
 	for _, c := range cases() {
